@@ -1,0 +1,1 @@
+"""Graphs without tensors: corpus files, expansion steps and reversible transforms."""
