@@ -1,0 +1,1 @@
+"""The sub-commands of `amr-gs`, one module each."""
