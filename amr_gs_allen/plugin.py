@@ -1,0 +1,3 @@
+"""The one module that AllenNLP imports to find our registered names."""
+
+# ruff: noqa: F401

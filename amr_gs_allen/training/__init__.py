@@ -1,0 +1,1 @@
+"""Metrics, the trainer and its optimizer, callbacks and schedules."""

@@ -1,0 +1,15 @@
+"""Fixtures that every test folder shares."""
+
+import os
+from pathlib import Path
+
+import pytest
+
+
+@pytest.fixture(scope="session")
+def corpora():
+    """The folder of public corpora that AMR_GS_DATA names. Without it the test is skipped."""
+    folder = os.environ.get("AMR_GS_DATA")
+    if not folder:
+        pytest.skip("AMR_GS_DATA does not name the folder of public corpora")
+    return Path(folder).resolve()
