@@ -1,0 +1,1 @@
+"""Reversible steps between the graphs of a corpus and the graphs that a model learns."""

@@ -1,0 +1,1 @@
+"""From text and graphs to tensors: annotators, readers, the vocabulary and batches."""
