@@ -17,3 +17,11 @@ def corpus(name: str, split: str) -> Path:
     if "AMR_GS_DATA" not in os.environ:
         raise SystemExit("Set AMR_GS_DATA to the folder that holds amr/little-prince and amr/bio.")
     return Path(os.environ["AMR_GS_DATA"]).resolve() / "amr" / name / f"{split}.txt"
+
+
+def training_data() -> dict[str, str]:
+    """The environment variables that point the training configuration at Little Prince."""
+    return {
+        "TRAIN_DATA": str(corpus("little-prince", "train")),
+        "DEV_DATA": str(corpus("little-prince", "dev")),
+    }
