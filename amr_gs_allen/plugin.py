@@ -1,3 +1,7 @@
 """The one module that AllenNLP imports to find our registered names."""
 
 # ruff: noqa: F401
+import amr_gs_allen.chunking.model
+import amr_gs_allen.chunking.reader
+import amr_gs_allen.training.lbfgs
+import amr_gs_allen.training.calibration
