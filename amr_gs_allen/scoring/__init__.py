@@ -1,0 +1,1 @@
+"""Exact Smatch, fine-grained scores and significance tests. Start at `scorer`."""
