@@ -5,3 +5,4 @@ import amr_gs_allen.chunking.model
 import amr_gs_allen.chunking.reader
 import amr_gs_allen.training.lbfgs
 import amr_gs_allen.training.calibration
+import amr_gs_allen.data.transforms
