@@ -56,7 +56,8 @@ class Parsed:
                     fields = {"snt": entry.sentence}
                     print(format_entry(fields, bare(graphs[id(entry)])), end="\n\n", file=ours)
                     print(format_entry(fields, entry.text), end="\n\n", file=theirs)
-            command = [script("amr-gs"), "score", predicted, gold, "--json", "--ignore-wiki"]
+            command = [script("amr-gs"), "score", str(predicted), str(gold)]
+            command += ["--json", "--ignore-wiki"]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
         if done.returncode:
             raise Failed(done.stderr)

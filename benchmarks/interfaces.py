@@ -80,7 +80,7 @@ def _run_file(
 
 
 def _file(bench: Bench) -> list[Entry]:
-    return sentences.book()[:700] if bench.quick else sentences.thousands(quick=False)
+    return sentences.book()[:600] if bench.quick else sentences.thousands(quick=False)
 
 
 def interfaces(bench: Bench) -> str:
@@ -110,7 +110,7 @@ def start_up(bench: Bench) -> str:
         "bundled model": parse,
         "paper's sizes": [*parse, "--model", str(bench.weights("ours"))],
     }
-    if bench.has_peer:
+    if bench.has_peer and not bench.quick:
         code = (
             "import pathlib, sys; from benchmarks.peer import PeerParser; "
             "PeerParser(pathlib.Path(sys.argv[1]), 8, sys.argv[2]).parse(sys.argv[3:])"
@@ -119,8 +119,7 @@ def start_up(bench: Bench) -> str:
         commands["peer"] = [sys.executable, "-c", code, *arguments]
     rows, best = [], {}
     for name, command in commands.items():
-        repeats = (1 if name == "peer" else 2) if bench.quick else 5
-        costs = [run(command, bench.threads) for _ in range(repeats)]
+        costs = [run(command, bench.threads) for _ in range(2 if bench.quick else 5)]
         cost = best[name] = min(costs, key=lambda cost: cost.wall)
         base = best["import torch"]
         rows.append(

@@ -27,11 +27,13 @@ def _speed_row(ours: Parsed, peer: Parsed | None, scored: bool = True) -> dict[s
     return row
 
 
-def _against_peer(bench: Bench, corpus: str, size: int, peer_size: int) -> str:
+def _against_peer(
+    bench: Bench, corpus: str, size: int, peer_size: int, beams: Sequence[int]
+) -> str:
     entries = sentences.sample(sentences.load(corpus, "test"), size)
     peer_entries = sentences.sample(entries, peer_size)
     many, single = [], []
-    for beam in (PAPER_BEAM, 1):
+    for beam in beams:
         ours = bench.parse("ours", entries, beam, corpus)
         peer = bench.parse("peer", peer_entries, beam, corpus) if bench.has_peer else None
         many.append({"beam": str(beam), **_speed_row(ours, peer)})
@@ -46,21 +48,24 @@ def _against_peer(bench: Bench, corpus: str, size: int, peer_size: int) -> str:
 def little_prince(bench: Bench) -> str:
     """Parsing Little Prince test (short sentences), at the paper's sizes without BERT."""
     size = len(sentences.load("little-prince", "test"))
-    return _against_peer(bench, "little-prince", size, size)
+    return _against_peer(bench, "little-prince", size, size, (PAPER_BEAM, 1))
 
 
 def bio(bench: Bench) -> str:
     """Parsing Bio test (long sentences, out of domain). Smatch is on the peer's sentences."""
+    if bench.quick:
+        return _against_peer(bench, "bio", 160, 16, (PAPER_BEAM,))
     size = len(sentences.load("bio", "test"))
-    return _against_peer(bench, "bio", *((160, 16) if bench.quick else (size, size)))
+    return _against_peer(bench, "bio", size, size, (PAPER_BEAM, 1))
 
 
 def thousands(bench: Bench) -> str:
     """Parsing thousands of sentences at beam 8. Training sentences are among them: no Smatch."""
     entries = sentences.thousands(bench.quick)
     ours = bench.parse("ours", entries, PAPER_BEAM)
-    few = sentences.sample(entries, 24 if bench.quick else 300)
-    peer = bench.parse("peer", few, PAPER_BEAM) if bench.has_peer else None
+    peer = None
+    if bench.has_peer and not bench.quick:
+        peer = bench.parse("peer", sentences.sample(entries, 300), PAPER_BEAM)
     return table([_speed_row(ours, peer, scored=False)])
 
 
@@ -121,7 +126,7 @@ def bart_speed(bench: Bench, entries: Sequence[Entry]) -> tuple[Speed, int]:
     ordered = sentences.by_length(entries)
     batches = [ordered[i : i + _BART_BATCH] for i in range(0, len(ordered), _BART_BATCH)]
     if bench.quick:
-        batches = batches[1::3]
+        batches = batches[2::4]
     texts = [sentences.texts(batch) for batch in batches]
     reply, whole = probe("bart", bench.threads, batches=texts, device=bench.device)
     cost = Cost(**reply["seconds"], megabytes=whole.megabytes)

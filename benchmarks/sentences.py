@@ -15,12 +15,12 @@ def load(corpus: str, *splits: str) -> list[Entry]:
 
 
 def book() -> list[Entry]:
-    """All 1,562 sentences of The Little Prince."""
+    """The three splits of The Little Prince: 1,544 sentences."""
     return load("little-prince", "train", "dev", "test")
 
 
 def thousands(quick: bool) -> list[Entry]:
-    """Short and long sentences together: 2,062, or 3,447."""
+    """Short and long sentences together: 2,044, or 3,429."""
     return book() + (load("bio", "dev") if quick else load("bio", "dev", "test", "train-partial"))
 
 
