@@ -6,3 +6,6 @@ import amr_gs_allen.chunking.reader
 import amr_gs_allen.training.lbfgs
 import amr_gs_allen.training.calibration
 import amr_gs_allen.data.transforms
+import amr_gs_allen.training.metrics
+import amr_gs_allen.data.annotators
+import amr_gs_allen.data.copying.base
