@@ -9,3 +9,10 @@ import amr_gs_allen.data.transforms
 import amr_gs_allen.training.metrics
 import amr_gs_allen.data.annotators
 import amr_gs_allen.data.copying.base
+import amr_gs_allen.training.optimizer
+import amr_gs_allen.training.trainer
+import amr_gs_allen.answer_selection.ensemble
+import amr_gs_allen.answer_selection.model
+import amr_gs_allen.answer_selection.predictor
+import amr_gs_allen.answer_selection.reader
+import amr_gs_allen.chunking.predictor
