@@ -8,6 +8,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +86,9 @@ def corpus_files(source: StrPath) -> list[str]:
     for match in [name] if os.path.exists(name) else sorted(glob.glob(name, recursive=True)):
         if os.path.isdir(match):
             inside = sorted(glob.glob(os.path.join(glob.escape(match), "**"), recursive=True))
-            files += [path for path in inside if os.path.isfile(path) and Path(path).suffix != ".md"]
+            files += [
+                path for path in inside if os.path.isfile(path) and Path(path).suffix != ".md"
+            ]
         else:
             files.append(match)
     if not files:
@@ -199,7 +202,7 @@ class _Block:
         repeats = any(key in fields and key in self.metadata for key in ("id", "snt"))
         if self.lines or repeats:
             return False
-        # Fields that are set off by a blank line describe the file, unless a sentence is among them.
+        # Fields before a blank line describe the file, unless a sentence is among them.
         return number == self.end + 1 or (self.has_sentence() and "id" not in fields)
 
     def takes_graph_line(self, line: str, content: str, number: int) -> bool:
@@ -210,10 +213,7 @@ class _Block:
         indented = len(line) - len(line.lstrip()) > self.indent
         if content[0] != "(":
             return indented or self.depth > 0
-        if indented and self.depth > 0:
-            return True
-        # A truncated graph may end in a role too; a whole graph on the next line is not its target.
-        return bool(_ENDS_IN_ROLE.search(self.lines[-1])) and (indented or _depth(content) != 0)
+        return self.depth > 0 and (indented or bool(_ENDS_IN_ROLE.search(self.lines[-1])))
 
     def add_fields(self, fields: dict[str, str], number: int) -> None:
         self.metadata.update(fields)
@@ -233,7 +233,16 @@ class _Block:
 
     def entries(self) -> Iterator[Entry]:
         if self.lines or self.has_sentence():
-            yield Entry(self.path, self.start, self.metadata, "\n".join(self.lines).rstrip())
+            for first, last in pairwise([0, *self._cuts(), len(self.lines)]):
+                text = "\n".join(self.lines[first:last]).rstrip()
+                yield Entry(self.path, self.start + first, {} if first else self.metadata, text)
+
+    def _cuts(self) -> list[int]:
+        """If the brackets never closed, a '(' at the margin was no target but the next graph."""
+        if self.depth <= 0:
+            return []
+        margins = (line[: self.indent + 1] for line in self.lines)
+        return [i for i, margin in enumerate(margins) if i and margin.lstrip().startswith("(")]
 
 
 def _depth(line: str) -> int:

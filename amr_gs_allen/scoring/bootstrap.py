@@ -40,7 +40,10 @@ def compare(
     terms = np.array(
         [
             [
-                [(2 * c.matched, c.pred_triples + c.gold_triples) for c in (a.counts[n], b.counts[n])]
+                [
+                    (2 * c.matched, c.pred_triples + c.gold_triples)
+                    for c in (a.counts[n], b.counts[n])
+                ]
                 for n in names
             ]
             for a, b in zip(report.pairs, other.pairs, strict=True)

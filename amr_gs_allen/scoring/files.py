@@ -55,7 +55,9 @@ def check_in_step(
     if check_sentences:
         gold_keys = [_letters(entry) for entry in gold]
         known = set(gold_keys)
-        for number, (ours, theirs, wanted) in enumerate(zip(pred, gold, gold_keys, strict=False), 1):
+        for number, (ours, theirs, wanted) in enumerate(
+            zip(pred, gold, gold_keys, strict=False), 1
+        ):
             key = _letters(ours)
             if key and wanted and key != wanted and (key in known or not _similar(key, wanted)):
                 raise InputError(

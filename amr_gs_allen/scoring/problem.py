@@ -46,7 +46,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Candidate:
-    """A one-to-one mapping, as each predicted variable's gold number, and the triples it matches."""
+    """A one-to-one mapping, as each predicted variable's gold number, and its match count."""
 
     images: list[int]
     matched: int
@@ -66,7 +66,9 @@ class Problem:
                 self.bound += min(len(ours), len(theirs))
                 cells += [i * self.width + j for i in ours for j in theirs]
         #: Labels matched by each cell. Shape: (height * width,).
-        self.worth = np.bincount(np.array(cells, dtype=np.int64), minlength=self.height * self.width)
+        self.worth = np.bincount(
+            np.array(cells, dtype=np.int64), minlength=self.height * self.width
+        )
 
         kinds = np.empty(len(pred.edges), dtype=np.int64)
         gold_kinds = np.full(len(gold.edges), -1)

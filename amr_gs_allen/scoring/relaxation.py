@@ -127,14 +127,20 @@ def _groups(problem: Problem) -> tuple[Ints, Ints, Ints]:
     """
     cells = problem.cells.ravel()
     link = np.arange(len(cells)) // 2
-    edges = np.concatenate([problem.pred_edge[link], len(problem.pred.edges) + problem.gold_edge[link]])
+    edges = np.concatenate(
+        [problem.pred_edge[link], len(problem.pred.edges) + problem.gold_edge[link]]
+    )
     keys = edges * len(problem.worth) + np.tile(cells, 2)
     keys, group, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     shared = (sizes[group] > 1).reshape(2, -1)
     kept = np.concatenate([shared[0] | ~shared[1], shared[1]])
     used = np.zeros(len(keys), dtype=bool)
     used[group[kept]] = True
-    return np.tile(link, 2)[kept], (np.cumsum(used) - 1)[group[kept]], keys[used] % len(problem.worth)
+    return (
+        np.tile(link, 2)[kept],
+        (np.cumsum(used) - 1)[group[kept]],
+        keys[used] % len(problem.worth),
+    )
 
 
 def _highs() -> highspy.Highs:

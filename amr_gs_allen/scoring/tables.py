@@ -37,7 +37,9 @@ def sentence_block(number: int, entry: Entry, pair: PairScore) -> str:
     ]
     if entry.sentence:
         lines.append(entry.sentence)
-    if further := [(name, c) for name, c in pair.counts.items() if name != "smatch" and not c.empty]:
+    if further := [
+        (name, c) for name, c in pair.counts.items() if name != "smatch" and not c.empty
+    ]:
         lines.append(", ".join(f"{_TITLES[name]} {_f1(c)}" for name, c in further))
     if pair.unreadable:
         lines.append(f"unreadable: {pair.unreadable}")

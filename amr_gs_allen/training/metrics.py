@@ -18,7 +18,7 @@ from amr_gs_allen.scoring.triples import GraphLike
 logger = logging.getLogger(__name__)
 
 # Lower than the command's, so that an untrained model's graphs cannot stall validation.
-VALIDATION_WORK_LIMIT = 20_000_000
+VALIDATION_WORK_LIMIT = 50_000_000
 
 
 @Metric.register("smatch")
@@ -64,7 +64,9 @@ class Smatch(Metric):
             "smatch_recall": smatch.recall,
         }
         metrics |= {name: counts.f1 for name, counts in totals.items()}
-        metrics |= {f"{name}_upper_bound": c.f1_upper_bound for name, c in totals.items() if c.slack}
+        metrics |= {
+            f"{name}_upper_bound": c.f1_upper_bound for name, c in totals.items() if c.slack
+        }
         if reset:
             if self._unreadable:
                 message = "%d unreadable predicted graphs counted as empty; the first: %s"
