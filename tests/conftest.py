@@ -1,5 +1,6 @@
 """Fixtures that every test folder shares."""
 
+import logging
 import os
 from pathlib import Path
 
@@ -13,3 +14,13 @@ def corpora():
     if not folder:
         pytest.skip("AMR_GS_DATA does not name the folder of public corpora")
     return Path(folder).resolve()
+
+
+@pytest.fixture(autouse=True)
+def _quiet_logging():
+    """AllenNLP's training points the root logger at streams that pytest later closes."""
+    root = logging.getLogger()
+    root.setLevel(logging.WARNING)
+    for handler in list(root.handlers):
+        if type(handler) in (logging.StreamHandler, logging.FileHandler):
+            root.removeHandler(handler)
