@@ -7,6 +7,8 @@ from allennlp.common import Registrable
 
 from amr_gs_allen.amr.transforms.base import Transform
 from amr_gs_allen.amr.transforms.names import FoldNames
+from amr_gs_allen.amr.transforms.polarity import Polarity
+from amr_gs_allen.amr.transforms.recategorize import Recategorize
 from amr_gs_allen.amr.transforms.senses import Senses
 from amr_gs_allen.amr.transforms.wiki import Wiki
 
@@ -22,6 +24,16 @@ class SensesTransform(Senses, GraphTransform):
 
 @GraphTransform.register("wiki")
 class WikiTransform(Wiki, GraphTransform):
+    pass
+
+
+@GraphTransform.register("recategorize")
+class RecategorizeTransform(Recategorize, GraphTransform):
+    pass
+
+
+@GraphTransform.register("polarity")
+class PolarityTransform(Polarity, GraphTransform):
     pass
 
 

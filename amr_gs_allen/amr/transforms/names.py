@@ -37,10 +37,14 @@ def find_names(graph: Graph) -> Iterator[Name]:
     parents = Counter(edge.target for edge in graph.edges)
     for edge in edges:
         children = outgoing[edge.target]
-        ops = _numbered((e for e in children if not graph.nodes[e.target].is_concept), _OP)
+        ops = op_edges(edge for edge in children if not graph.nodes[edge.target].is_concept)
         regular = [op.role for op in ops] == [f"op{n + 1}" for n in range(len(children))]
         plain = bool(ops) and regular and edge.target != 0 and parents[edge.target] == 1
         yield Name(edge, tuple(ops), plain)
+
+
+def op_edges(edges: Iterable[Edge]) -> list[Edge]:
+    return _numbered(edges, _OP)
 
 
 class FoldNames(Transform):
