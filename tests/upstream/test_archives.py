@@ -81,10 +81,15 @@ def test_weights_cannot_run_code(repack, tmp_path, monkeypatch):
         config_with(model={"type": "planted.Model"}),
         config_with(dataset_reader={"type": "planted.Reader"}),
         config_with(vocabulary={"type": "planted.Vocabulary"}),
-        config_with(dataset_reader={"type": "text_classification_json", "tokenizer": {"language": "planted"}}),
+        config_with(
+            dataset_reader={
+                "type": "text_classification_json",
+                "tokenizer": {"language": "planted"},
+            }
+        ),
         config_with(vocabulary={"type": "from_files"}) | {"vocabulary/type": b"planted.Vocabulary"},
     ],
-)  # fmt: skip
+)
 def test_a_name_is_never_imported(repack, tmp_path, monkeypatch, files):
     (tmp_path / "planted.py").write_text("")
     (tmp_path / "planted-1.dist-info").mkdir()
