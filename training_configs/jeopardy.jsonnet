@@ -11,5 +11,5 @@ local env = import 'lib/env.libsonnet';
     grammar: { base_weight: 0.1, training_alignments: 'sum', scoring_alignments: 'sum' },
   },
   data_loader: { batch_size: 16 },
-  trainer: { type: 'lbfgs', validation_metric: '+map', max_iterations: 100 },
+  trainer: { type: 'lbfgs', validation_metric: '+map', regularizers: [0.1], max_iterations: 100 },
 }

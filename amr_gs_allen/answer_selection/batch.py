@@ -19,9 +19,10 @@ _MAX_CELLS = 2_000_000
 
 @dataclass(frozen=True)
 class Level:
-    """The n question words at one depth, from all the pairs. Answers have m positions, with the wall.
+    """The n question words at one depth, from all the pairs.
 
-    `parents` are rows of the level above; at the top, they are the pairs.
+    m counts answer positions: the wall, the words and padding. `parents` are rows of the level
+    above; at the top, they are the pairs.
     """
 
     pairs: torch.Tensor  # (n,)
@@ -66,7 +67,9 @@ def _levels(pairs: Sequence[Pair], vocab: Vocabulary, wordnet: WordNet | None) -
     columns, first = [], 0
     for number, (question, answer) in enumerate(pairs):
         size, end = len(question.tokens), 1 + len(answer.tokens)
-        trees[number, :end, :end] = configurations(answer.heads, _ids(answer, "dependencies", vocab))
+        trees[number, :end, :end] = configurations(
+            answer.heads, _ids(answer, "dependencies", vocab)
+        )
         column = {name: np.zeros((size, width), dtype=np.int64) for name in ("relations", "mask")}
         column["mask"][:, :end] = 1
         if wordnet is not None:

@@ -11,7 +11,7 @@ from amr_gs_allen.answer_selection.sentence import Pair
 from amr_gs_allen.errors import AmrError
 
 FOLDER = "cross_encoder"
-"""Its configuration and tokenizer, in the serialization directory: list it in include_in_archive."""
+"""Holds the configuration and tokenizer. A config must list it in `include_in_archive`."""
 
 _BATCH_SIZE = 16
 
@@ -27,7 +27,9 @@ class CrossEncoder(torch.nn.Module, FromParams):
         # The weights are in the archive, or in the trainer's best.th, once either exists.
         trained = any(folder.with_name(name).exists() for name in ("weights.th", "best.th"))
         if trained and not folder.is_dir():
-            raise ConfigurationError(f'the model was archived without include_in_archive: ["{FOLDER}"]')
+            raise ConfigurationError(
+                f'the model was archived without include_in_archive: ["{FOLDER}"]'
+            )
         source = str(folder) if trained else model_name
         try:
             config = AutoConfig.from_pretrained(source, trust_remote_code=False)
@@ -65,5 +67,7 @@ class CrossEncoder(torch.nn.Module, FromParams):
                 split_special_tokens=True,  # "[SEP]" in a sentence is text.
                 return_tensors="pt",
             )
-            scores.update(zip(numbers, self.transformer(**inputs).logits[:, 0].tolist(), strict=True))
+            scores.update(
+                zip(numbers, self.transformer(**inputs).logits[:, 0].tolist(), strict=True)
+            )
         return [scores[number] for number in range(len(pairs))]

@@ -1,4 +1,4 @@
-"""The Jeopardy model, word overlap and a pretrained cross-encoder, added up with learned weights."""
+"""The Jeopardy model, word overlap and a pretrained cross-encoder, with learned weights."""
 
 from collections.abc import Sequence
 from dataclasses import replace

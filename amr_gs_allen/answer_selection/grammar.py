@@ -87,7 +87,9 @@ class Grammar(torch.nn.Module, FromParams):
         tables, matches = self._tables(), {}
         for batch in batch_pairs(pairs, self._vocab, self._wordnet):
             scores = self._inside(batch, tables, self._scoring)[0].tolist()
-            for number, score, links in zip(batch.numbers, scores, self._align(batch, tables), strict=True):
+            for number, score, links in zip(
+                batch.numbers, scores, self._align(batch, tables), strict=True
+            ):
                 matches[number] = Match(score, [links[i] for i in range(len(links))])
         return [matches[number] for number in range(len(pairs))]
 

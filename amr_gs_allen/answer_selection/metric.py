@@ -32,11 +32,16 @@ class RankingMetric(Metric):
         ranking = sorted(zip((-score for score in scores), correct, strict=True))
         ranks = [rank for rank, (_, is_correct) in enumerate(ranking, 1) if is_correct]
         precisions = [found / rank for found, rank in enumerate(ranks, 1)] or [0.0]
-        self._results.append(_Result(fmean(precisions), precisions[0], 0 < len(ranks) < len(ranking)))
+        self._results.append(
+            _Result(fmean(precisions), precisions[0], 0 < len(ranks) < len(ranking))
+        )
 
     def get_metric(self, reset: bool = False) -> dict[str, float]:
         metrics = {}
-        for prefix, results in (("", [r for r in self._results if r.clean]), ("raw_", self._results)):
+        for prefix, results in (
+            ("", [r for r in self._results if r.clean]),
+            ("raw_", self._results),
+        ):
             metrics[f"{prefix}map"] = fmean([r.average_precision for r in results] or [0.0])
             metrics[f"{prefix}mrr"] = fmean([r.reciprocal_rank for r in results] or [0.0])
             metrics[f"{prefix}questions"] = len(results)

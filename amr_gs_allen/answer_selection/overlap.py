@@ -24,7 +24,9 @@ class WordOverlap(torch.nn.Module):
 
     def fit(self, documents: Sequence[Sentence]) -> None:
         buckets = [_bucket(word) for document in documents for word in _words(document)]
-        self.frequencies.copy_(torch.tensor(buckets, dtype=torch.int64).bincount(minlength=_BUCKETS))
+        self.frequencies.copy_(
+            torch.tensor(buckets, dtype=torch.int64).bincount(minlength=_BUCKETS)
+        )
         self.documents.fill_(len(documents))
 
     def score(self, pairs: Sequence[Pair]) -> list[float]:

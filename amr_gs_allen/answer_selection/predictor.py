@@ -52,7 +52,9 @@ def _sentence(item: Any) -> str | Sentence:
     for name, kind in _ROWS.items():
         row = item.get(name) if isinstance(item, dict) else None
         if not isinstance(row, list) or not all(type(value) is kind for value in row):
-            raise AmrError(f'a sentence must be text, or have "{name}" as a list of {kind.__name__}')
+            raise AmrError(
+                f'a sentence must be text, or have "{name}" as a list of {kind.__name__}'
+            )
     return Sentence.from_rows(*(item[name] for name in _ROWS))
 
 

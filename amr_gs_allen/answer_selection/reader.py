@@ -47,7 +47,9 @@ class TrecQaReader(DatasetReader):
             if len(blocks) > 1:
                 empty = False
                 question, *candidates = (sentence for _, sentence in blocks)
-                yield self.text_to_instance(question, candidates, [n == "positive" for n in names[1:]])
+                yield self.text_to_instance(
+                    question, candidates, [n == "positive" for n in names[1:]]
+                )
         if empty:
             raise InputError("the file has no question with candidates", file_path)
 
@@ -98,7 +100,9 @@ def _rows(lines: Lines, name: str) -> list[tuple[str, ...]]:
     for _, text in lines:
         if text == f"</{name}>":
             if len(rows) < 5:
-                raise AmrError(f"expected 5 rows (tokens, POS, labels, heads, entities): {len(rows)}")
+                raise AmrError(
+                    f"expected 5 rows (tokens, POS, labels, heads, entities): {len(rows)}"
+                )
             return rows[:5]
         rows.append(tuple(text.split("\t")))
         if len(rows) > 7 or _BLOCK.fullmatch(text):

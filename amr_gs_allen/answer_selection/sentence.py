@@ -56,7 +56,12 @@ class Sentence:
         """From the five rows of TrecQA, whose entities may end in -B or -I."""
         types = tuple(re.sub(r"-[BI]$", "", entity) for entity in entities)
         return cls(
-            tuple(tokens), tuple(pos_tags), tuple(dependencies), tuple(heads), types, detokenize(tokens)
+            tuple(tokens),
+            tuple(pos_tags),
+            tuple(dependencies),
+            tuple(heads),
+            types,
+            detokenize(tokens),
         )
 
     def depths(self) -> list[int]:

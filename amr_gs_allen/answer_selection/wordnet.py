@@ -153,7 +153,9 @@ def load_wordnet() -> WordNet:
     else:
         usual = ["/usr/share/wordnet", "/usr/local/WordNet-3.0/dict", "~/nltk_data/corpora/wordnet"]
         folders = [Path(folder).expanduser() for folder in usual]
-    needed = [f for name in _FILES.values() for f in (f"data.{name}", f"index.{name}", f"{name}.exc")]
+    needed = [
+        f for name in _FILES.values() for f in (f"data.{name}", f"index.{name}", f"{name}.exc")
+    ]
     for folder in folders:
         if all((folder / name).is_file() for name in needed):
             return _open(folder)

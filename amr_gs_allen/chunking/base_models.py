@@ -49,7 +49,7 @@ class TrigramHmm(BaseModel):
             self.register_buffer(namespace, torch.zeros(4, size, dtype=torch.float64))
 
     def emissions(self, column: int) -> np.ndarray:
-        """(4, symbols): p(word | label) or p(tag | label). EDGE emits BOUNDARY, and nothing else."""
+        """(4, symbols): p(word | label) or p(tag | label). EDGE emits only BOUNDARY."""
         return self.get_buffer(NAMESPACES[column]).numpy()
 
     def fit(self, sentences: Sentences) -> None:

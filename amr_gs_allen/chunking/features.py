@@ -80,7 +80,10 @@ class Features(torch.nn.Module):
         for number, template in enumerate(TEMPLATES):
             own = keys[keys >> _SYMBOL_BITS == number]
             bits = _bits(template)
-            yield template, [own >> bits * i & (1 << bits) - 1 for i in range(len(template.offsets))]
+            yield (
+                template,
+                [own >> bits * i & (1 << bits) - 1 for i in range(len(template.offsets))],
+            )
 
     def collect(self, pairs: np.ndarray, trigrams: np.ndarray) -> np.ndarray:
         """Feature totals from cell totals: (attributes, 4, 3) and (4, 4, 3)."""
@@ -116,7 +119,9 @@ class Features(torch.nn.Module):
         self._cells = count_matrix(cells, features, (len(seen), size))
         self.weights = torch.nn.Parameter(torch.zeros(size, dtype=torch.float64))
 
-    def _load_from_state_dict(self, state_dict: Any, prefix: str, *args: Any, **kwargs: Any) -> None:
+    def _load_from_state_dict(
+        self, state_dict: Any, prefix: str, *args: Any, **kwargs: Any
+    ) -> None:
         self._choose(state_dict[prefix + "keys"], state_dict[prefix + "seen"])
         super()._load_from_state_dict(state_dict, prefix, *args, **kwargs)
 

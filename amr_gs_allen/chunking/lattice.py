@@ -55,7 +55,9 @@ class Lattice:
         pairs = pairs.index_select(0, torch.from_numpy(np.concatenate(columns)))
         peaks = pairs.detach().amax(1, keepdim=True)
         total, incoming = peaks.sum(), start
-        for scores, going_on in zip((pairs - peaks).exp().split(sizes), [*sizes[1:], 0], strict=True):
+        for scores, going_on in zip(
+            (pairs - peaks).exp().split(sizes), [*sizes[1:], 0], strict=True
+        ):
             forward = incoming * scores
             scale = forward.detach().sum(1, keepdim=True)
             forward = forward / scale

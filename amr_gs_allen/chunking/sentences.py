@@ -27,7 +27,7 @@ LEGAL = np.array([_is_legal(*labels) for labels in product(range(4), repeat=3)])
 
 @dataclass(frozen=True)
 class Sentences:
-    """`symbols` is (tokens, 2): word ids and tag ids. `labels` is (tokens,), or empty if unknown."""
+    """`symbols` is (tokens, 2): word and tag ids. `labels` is (tokens,), or empty if unknown."""
 
     symbols: np.ndarray
     labels: np.ndarray
