@@ -43,7 +43,7 @@ def fetch(cache: Path) -> list[Path]:
         for name, version, digest in _PIN.findall(pins.read_text(encoding="utf-8"))
     }
     if not offline and not all(wheel.exists() for wheel in digests):
-        options = ["--quiet", "--no-deps", "--only-binary=:all:", "--dest", folder, "-r", pins]
+        options = ["--quiet", "--no-deps", "--only-binary=:all:", f"--dest={folder}", f"-r{pins}"]
         if subprocess.run([sys.executable, "-m", "pip", "download", *options]).returncode:
             raise SystemExit(
                 f"Could not download the wheels in {pins}. To build offline, "
