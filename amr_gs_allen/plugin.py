@@ -16,3 +16,4 @@ import amr_gs_allen.answer_selection.model
 import amr_gs_allen.answer_selection.predictor
 import amr_gs_allen.answer_selection.reader
 import amr_gs_allen.chunking.predictor
+import amr_gs_allen.predictors.amr

@@ -13,7 +13,11 @@ from amr_gs_allen.errors import AmrError
 # Name -> one line of help. The module of that name in `commands` ("-" read as "_") has
 # `add_arguments(parser)` and `run(args) -> int`, and imports heavy libraries inside `run`.
 COMMANDS = {
+    "parse": "parse English sentences into AMR graphs",
+    "parse-corpus": "parse a large corpus into shards with Ray, here or on a cluster",
+    "draw": "draw graphs as SVG or as an HTML page",
     "score": "compare predicted graphs with gold graphs (exact Smatch)",
+    "analyze": "draw the paper's figures: inference rounds, attention, beam size",
 }
 
 _USER_ERROR = 2

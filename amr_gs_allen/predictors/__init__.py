@@ -1,0 +1,1 @@
+"""The one road from text to graphs, which every interface takes."""
