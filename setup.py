@@ -3,14 +3,14 @@
 import runpy
 from pathlib import Path
 
-from setuptools import find_packages, setup
+from setuptools import find_namespace_packages, find_packages, setup
 
 UPSTREAM = "upstream/build/src"
 
 runpy.run_path("upstream/assemble.py")["assemble"](Path(UPSTREAM))
 
 setup(
-    packages=find_packages(include=["amr_gs_allen*"]) + find_packages(UPSTREAM),
+    packages=find_namespace_packages(include=["amr_gs_allen*"]) + find_packages(UPSTREAM),
     package_dir={
         "amr_gs_allen": "amr_gs_allen",
         "allennlp": f"{UPSTREAM}/allennlp",
