@@ -15,6 +15,7 @@ from amr_gs_allen.textio import StrPath
 
 # What tokenisers and cleaners add or remove: tags, and the Penn Treebank's names for brackets.
 _MARKUP = re.compile(r"<\s*/?\s*[a-z][^<>]*>|-[lr][rsc]b-")
+_DIGIT = re.compile(r"\d")
 _MIN_SIMILARITY = 0.8
 
 
@@ -88,6 +89,8 @@ def _letters(entry: Entry) -> str:
 
 
 def _similar(one: str, other: str) -> bool:
+    if _DIGIT.findall(one) != _DIGIT.findall(other):
+        return False
     # The comparison is quadratic, and the start of a long sentence says enough.
     return SequenceMatcher(None, one[:500], other[:500], autojunk=False).ratio() >= _MIN_SIMILARITY
 

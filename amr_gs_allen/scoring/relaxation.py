@@ -60,7 +60,7 @@ class Relaxation:
         values[len(rows) - len(capped) :] = -1
         order = np.argsort(columns, kind="stable")
         self._rows, self._columns, self._values = rows[order], columns[order], values[order]
-        self._gains = np.concatenate([np.ones(links), problem.worth[own_cells]])
+        self._gains: Floats = np.concatenate([np.ones(links), problem.worth[own_cells]])
         self._limits = np.concatenate([np.ones(variables), np.zeros(len(capped))])
         self.size = len(self._gains) + len(self._limits)
         self._highs = _highs()

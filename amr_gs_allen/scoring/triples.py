@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import penman
 
 from amr_gs_allen.amr.corpus import MalformedGraph, parse_tree
 
-GraphLike = str | penman.Graph | penman.Tree
+GraphLike: TypeAlias = str | penman.Graph | penman.Tree
 
 INSTANCE = ":instance"
 TOP = ":top"

@@ -31,6 +31,9 @@ class Smatch(Metric):
 
     supports_distributed = True
 
+    _totals: dict[str, Counts]
+    _unreadable: list[str]
+
     def __init__(
         self,
         ignore_wiki: bool = False,
@@ -77,7 +80,7 @@ class Smatch(Metric):
 
     def reset(self) -> None:
         self._totals = dict.fromkeys(self._scorer.names, Counts())
-        self._unreadable: list[str] = []
+        self._unreadable = []
 
 
 def _sum_over_workers(totals: dict[str, Counts]) -> dict[str, Counts]:

@@ -13,6 +13,8 @@ from amr_gs_allen.scoring.scorer import SOLVERS, PairScore, Report, Scorer
 from amr_gs_allen.scoring.solver import WORK_LIMIT
 from amr_gs_allen.textio import STDIN
 
+_FEW_SENTENCES = 30
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
@@ -53,6 +55,8 @@ def run(args: argparse.Namespace) -> int:
     comparisons = {}
     if others:
         comparisons = bootstrap.compare(report, others[0], samples=args.samples, seed=args.seed)
+        if len(gold) < _FEW_SENTENCES:
+            _warn(f"with under {_FEW_SENTENCES} sentences, the bootstrap is too sure of itself")
     sentences = list(enumerate(zip(gold, report.pairs, strict=True), 1))
 
     if args.json:

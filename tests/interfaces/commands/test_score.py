@@ -60,6 +60,7 @@ def test_every_option_in_a_table_and_in_json(run):
     [
         ([ONE, CAT], [ONE, TWO, CAT], "pred:7: entry 2 is out of step"),
         ([CAT, TWO, ONE], [CAT, ONE, TWO], "pred:7: entry 2 is out of step"),
+        ([TWO], [ONE], "pred:3: entry 1 is out of step"),
         ([CAT], [ONE], "pred:3: entry 1 is out of step"),
         ([ONE], [ONE, TWO], "gold:7: entry 2 has no partner"),
         ([ONE, TWO], [ONE], "pred:7: entry 2 has no partner"),
