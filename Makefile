@@ -45,7 +45,7 @@ $(VENV)/.base: $(PACKAGE)
 	@touch $@
 
 $(VENV)/.dev: $(VENV)/.base
-	$(PIP) --editable '.[dev,ray]'
+	$(PIP) --editable '.[dev,plots,ray]'
 	@touch $@
 
 $(VENV)/.bench: $(VENV)/.base
