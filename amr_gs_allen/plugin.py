@@ -17,3 +17,7 @@ import amr_gs_allen.answer_selection.predictor
 import amr_gs_allen.answer_selection.reader
 import amr_gs_allen.chunking.predictor
 import amr_gs_allen.predictors.amr
+import amr_gs_allen.data.loader
+import amr_gs_allen.models.parser
+import amr_gs_allen.modules.pretrained
+import amr_gs_allen.training.sibling_order

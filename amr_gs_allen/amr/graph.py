@@ -1,9 +1,12 @@
 """The parser's own graph: numbered nodes, of which constants are some, and directed edges."""
 
 import re
+from collections import deque
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+
+MAX_DEPTH = 100  # penman recurses over a tree, so none that we write is much deeper than this
 
 
 class Kind(StrEnum):
@@ -75,6 +78,52 @@ class Graph:
     def extended(self, nodes: Iterable[Node], edges: Iterable[Edge]) -> "Graph":
         """The graph with more nodes, numbered from `len(self.nodes)`, and more edges."""
         return Graph((*self.nodes, *nodes), (*self.edges, *edges))
+
+    def deduplicated(self) -> "Graph":
+        """The graph with no triple twice, as in `:polarity - :polarity -`."""
+        triples: dict[tuple[int, str, int | str], Edge] = {}
+        dropped = set()
+        for edge in self.edges:
+            target = self.nodes[edge.target]
+            triple = (edge.source, edge.role, edge.target if target.is_concept else target.label)
+            if triples.setdefault(triple, edge) is not edge and not target.is_concept:
+                dropped.add(edge.target)
+        if len(triples) == len(self.edges):
+            return self
+        return Graph(self.nodes, tuple(triples.values())).without(dropped)
+
+    def spanning_tree(self, prefer_forward: bool = True) -> dict[Edge, int]:
+        """The edges of a shallow tree from the root, each with the node that it introduces.
+
+        With `prefer_forward`, an edge is followed backwards only where nothing else leads on.
+        """
+        around: list[list[tuple[Edge, int]]] = [[] for _ in self.nodes]
+        for edge in self.edges:
+            around[edge.source].append((edge, edge.target))
+            around[edge.target].append((edge, edge.source))
+        tree: dict[Edge, int] = {}
+        depths = {0: 0}
+        reached = deque([0])
+        put_off: deque[tuple[Edge, int, int]] = deque()
+        while reached or put_off:
+            if reached:
+                node = reached.popleft()
+                moves = []
+                for edge, other in around[node]:
+                    waits = prefer_forward and edge.source != node
+                    (put_off if waits else moves).append((edge, node, other))
+            else:
+                moves = [put_off.popleft()]
+            for edge, node, other in moves:
+                if other not in depths:
+                    depths[other] = depths[node] + 1
+                    tree[edge] = other
+                    reached.append(other)
+        if len(depths) != len(self.nodes):
+            raise ValueError("the graph is not connected")
+        if prefer_forward and max(depths.values()) > MAX_DEPTH:
+            return self.spanning_tree(prefer_forward=False)
+        return tree
 
 
 _FRAME = re.compile(r"(.*[^\W\d_].*)-(\d\d)")

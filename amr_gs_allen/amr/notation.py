@@ -1,7 +1,7 @@
 """Between our graphs and `penman`'s trees."""
 
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
@@ -71,18 +71,14 @@ def variable_names(graph: Graph) -> dict[int, str]:
 
 
 def to_tree(graph: Graph, marks: Mapping[int, str] | None = None) -> penman.Tree:
-    """Lay a graph out. `marks` gives nodes a suffix, such as the alignment `~e.3`.
-
-    Each node is defined as near the root as edges in their own direction can bring it, so that
-    roles are inverted only where they must be.
-    """
+    """Lay a graph out. `marks` gives nodes a suffix, such as the alignment `~e.3`."""
     names = variable_names(graph)
     spelled = [
         _spell(node) + (marks.get(index, "") if marks else "")
         for index, node in enumerate(graph.nodes)
     ]
     branches: dict[int, list[tuple[str, Any]]] = {index: [] for index in names}
-    defining = _defining_edges(graph)
+    defining = graph.spanning_tree()
     for edge in sorted(graph.edges, key=_role_order):
         role = f":{edge.role}"
         if edge.target not in names:
@@ -101,34 +97,6 @@ def to_tree(graph: Graph, marks: Mapping[int, str] | None = None) -> penman.Tree
 
 def to_text(graph: Graph, marks: Mapping[int, str] | None = None) -> str:
     return penman.format(to_tree(graph, marks), indent=4)
-
-
-def _defining_edges(graph: Graph) -> dict[Edge, int]:
-    """A spanning tree, as the node that each of its edges introduces."""
-    outgoing = graph.outgoing()
-    incoming: list[list[Edge]] = [[] for _ in graph.nodes]
-    for edge in graph.edges:
-        incoming[edge.target].append(edge)
-    defining: dict[Edge, int] = {}
-    seen = {0}
-    queue = deque([0])
-    inverted: deque[Edge] = deque()
-    while queue or inverted:
-        if queue:
-            node = queue.popleft()
-            inverted.extend(incoming[node])
-            reached = [(edge, edge.target) for edge in outgoing[node]]
-        else:
-            edge = inverted.popleft()
-            reached = [(edge, edge.source)]
-        for edge, other in reached:
-            if other not in seen:
-                seen.add(other)
-                defining[edge] = other
-                queue.append(other)
-    if len(seen) != len(graph.nodes):
-        raise ValueError("a graph that is not connected has no PENMAN form")
-    return defining
 
 
 def _role_order(edge: Edge) -> tuple[int, int]:

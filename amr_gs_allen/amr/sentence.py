@@ -4,6 +4,8 @@ from dataclasses import dataclass
 
 from amr_gs_allen.amr.graph import Graph
 
+MAX_WORDS = 1000  # between white space; a longer sentence is refused
+
 
 @dataclass(frozen=True, slots=True)
 class Token:

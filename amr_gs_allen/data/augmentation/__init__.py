@@ -1,0 +1,1 @@
+"""Variants of training examples, drawn anew each epoch."""

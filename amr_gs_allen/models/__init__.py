@@ -1,0 +1,1 @@
+"""The model that wires modules and search."""

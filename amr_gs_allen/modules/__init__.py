@@ -1,0 +1,1 @@
+"""The parts of the network. Teacher forcing and search call the same ones."""
