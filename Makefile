@@ -32,7 +32,7 @@ $(VENV)/.spacy-model: | $(VENV)/.base
 	if command -v micromamba >/dev/null; then \
 	  micromamba create --quiet --yes --no-deps --prefix $(abspath $(VENV))/conda \
 	    --channel conda-forge spacy-model-en_core_web_sm && \
-	  find $(VENV)/conda -maxdepth 4 -path '*site-packages/en_core_web_sm*' -prune \
+	  find $(VENV)/conda -name 'en_core_web_sm*' -prune \
 	    -exec sh -c 'cp -R "$$0" $(VENV)/lib/python*/site-packages' {} \; ; \
 	else $(BIN)/python -m spacy download en_core_web_sm; fi
 	$(BIN)/python -c 'import en_core_web_sm'
