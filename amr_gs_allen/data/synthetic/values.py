@@ -200,6 +200,7 @@ MAKERS: dict[str, Maker] = {
     "few": _between(2, 9),
     "num": _between(2, 99),
     "tens": _between(10, 60),
+    "per-hundred": _between(1, 100, _digits),
     "digits": _between(101, 999, _digits),
     "hundreds": _hundreds,
     "decimal": _decimal,
