@@ -32,7 +32,11 @@ def add_layout_arguments(parser: argparse.ArgumentParser) -> None:
 
 def add_model_arguments(parser: argparse.ArgumentParser, extras: bool = True) -> None:
     add = parser.add_argument_group("the model").add_argument
-    add("--model", metavar="ARCHIVE", help="a model.tar.gz (default: the bundled model)")
+    add(
+        "--model",
+        metavar="ARCHIVE",
+        help="a model.tar.gz (default: $AMR_GS_MODEL, or the bundled one)",
+    )
     add("--device", metavar="D", help="cpu, cuda or cuda:N (default: a GPU if there is one)")
     add("--beam-size", type=positive, metavar="N", help="1 is fastest (default: the model's)")
     add("--batch-size", type=positive, metavar="N", help="most sentences searched together")

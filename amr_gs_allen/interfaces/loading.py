@@ -20,7 +20,9 @@ Device = str | int | None
 
 
 def find_archive(archive: StrPath | None) -> str:
-    """The archive's path or URL. `None` is the model that comes with the package."""
+    """The archive's path or URL. `None` is `$AMR_GS_MODEL`, or else the bundled model."""
+    if archive is None:
+        archive = os.environ.get("AMR_GS_MODEL") or None
     if archive is None:
         if not BUNDLED.exists():
             raise AmrError("this installation has no bundled model: name a model archive")

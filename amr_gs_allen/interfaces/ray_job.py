@@ -8,6 +8,7 @@ its place in the input decides. Ray runs a dead worker's shard again, so each is
 import logging
 import os
 import pickle
+import secrets
 import site
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -129,7 +130,11 @@ def _private(home: str) -> dict[str, str]:
     # Even with usage statistics off, Ray asks the clouds' metadata services where it is running,
     # unless it finds this file in the home folder.
     Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
+    # Ray's processes know each other by this token. Making it here spares a line of Ray's log.
+    Path(home, ".ray").mkdir()
+    Path(home, ".ray", "auth_token").write_text(secrets.token_hex(32))
     return {
+        "RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal"),
         "HOME": home,
         "USERPROFILE": home,
         "PYTHONUSERBASE": site.getuserbase(),

@@ -41,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     ray_job.check_installed()
     source = Source(args.input, layout=args.layout)
-    folder = _Folder(Path(args.output), FORMATS[args.format])
+    folder = ShardFolder(Path(args.output), FORMATS[args.format])
     archive = find_archive(args.model)
     model = arguments.ModelChoice.of(args)
     model = replace(model, archive=archive if "://" in archive else os.path.abspath(archive))
@@ -65,7 +65,9 @@ def run(args: argparse.Namespace) -> int:
     return SOME_FAILED if failed or folder.errors else 0
 
 
-class _Folder:
+class ShardFolder:
+    """The output: shard `n` holds the `n`th run of the input's sentences."""
+
     def __init__(self, path: Path, format_: Format) -> None:
         self.path, self.format = path, format_
         self.existing = {file for file in path.glob("part-*") if _SHARD.fullmatch(file.name)}
