@@ -21,3 +21,8 @@ import amr_gs_allen.data.loader
 import amr_gs_allen.models.parser
 import amr_gs_allen.modules.pretrained
 import amr_gs_allen.training.sibling_order
+import amr_gs_allen.data.copying.derivation
+import amr_gs_allen.data.copying.spans
+import amr_gs_allen.data.augmentation.names
+import amr_gs_allen.data.augmentation.surface
+import amr_gs_allen.data.augmentation.values

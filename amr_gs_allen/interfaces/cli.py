@@ -17,6 +17,8 @@ COMMANDS = {
     "parse-corpus": "parse a large corpus into shards with Ray, here or on a cluster",
     "draw": "draw graphs as SVG or as an HTML page",
     "score": "compare predicted graphs with gold graphs (exact Smatch)",
+    "prepare": "select and clean the bundled model's data from the public corpora",
+    "export": "make a trained archive small: int8 weights, and no paths of this machine",
     "analyze": "draw the paper's figures: inference rounds, attention, beam size",
 }
 

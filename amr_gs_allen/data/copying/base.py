@@ -67,3 +67,14 @@ class TokenChannel(CopyChannel):
             None if token.placeholder else candidate(token.text, Kind.STRING)
             for token in sentence.tokens
         ]
+
+
+@CopyChannel.register("word")
+class WordChannel(CopyChannel):
+    """The word in lower case as a concept, for where AMR keeps the ending: building, glasses."""
+
+    def candidates(self, sentence: Sentence) -> list[Node | None]:
+        return [
+            None if token.placeholder else candidate(token.text.lower())
+            for token in sentence.tokens
+        ]

@@ -1,0 +1,1 @@
+"""Chooses and cleans the bundled model's data from the public corpora."""
