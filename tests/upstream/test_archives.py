@@ -185,3 +185,10 @@ def test_a_fine_tuned_archive_outlives_its_source(repack, tmp_path):
     source.unlink()
     tuned = load_archive(tmp_path / "tuned" / "model.tar.gz").model
     assert tuned.note == "inherited" and tuned.linear.weight.item() > before
+
+
+def test_a_namespace_with_no_tokens_of_its_own_is_saved(tmp_path):
+    vocab = Vocabulary()
+    vocab.add_token_to_namespace(vocab._oov_token, "pos")
+    vocab.save_to_files(tmp_path)
+    assert Vocabulary.from_files(tmp_path).get_namespaces() == {"pos"}
