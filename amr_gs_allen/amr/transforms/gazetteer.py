@@ -70,7 +70,7 @@ class Gazetteer:
     def find(self, tokens: Sequence[Token]) -> list[Entity]:
         """Entities that do not overlap, left to right. Longer ones win, then surer ones."""
         words = [token.text for token in tokens]
-        ranked = []
+        ranked: list[tuple[int, float, int, Mention]] = []
         for mention in self._mentions(tokens, words):
             precision = self._precision(mention, words)
             if precision > 0.5:

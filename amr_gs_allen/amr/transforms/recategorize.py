@@ -11,7 +11,7 @@ from amr_gs_allen.amr.transforms.base import Transform
 from amr_gs_allen.amr.transforms.gazetteer import Entity, Gazetteer, holders, same_value
 from amr_gs_allen.amr.transforms.mentions import HEADS, Category
 from amr_gs_allen.amr.transforms.name_spans import align_names
-from amr_gs_allen.amr.transforms.names import NAME, Name, find_names, op_edges
+from amr_gs_allen.amr.transforms.names import NAME, find_names, op_edges
 
 Labelled = Sequence[tuple[str, Entity]]
 
@@ -117,17 +117,21 @@ class _Edit:
 
 class _Collapse(_Edit):
     def names(self, entities: Labelled, sentence: Sentence) -> None:
-        names = list(find_names(self.graph)) if entities else []
+        if not entities:
+            return
+        names = list(find_names(self.graph))
         labels = {_words(entity): label for label, entity in reversed(entities)}
-        for name in names:
-            words = tuple(name.words(self.graph))
-            label = labels.get(words) if name.plain else None
-            if name.plain and label is None:
-                label = self._aligned(name, names, entities, sentence)
-            if label is None:
-                self._name_parts(name, words, labels)
-            else:
+        spelled = [tuple(name.words(self.graph)) for name in names]
+        exact = all(words in labels for words in spelled)
+        aligned = [[] for _ in names] if exact else align_names(spelled, sentence.tokens)
+        for name, words, spans in zip(names, spelled, aligned, strict=True):
+            # A placeholder that hides a name's words stands for it, even with another spelling.
+            hiding = (label for label, entity in entities if entity[:2] in spans)
+            if name.plain and (label := labels.get(words) or next(hiding, None)):
                 self._swap(name.edge.target, label, [op.target for op in name.ops])
+        for index, node in enumerate(self.nodes):
+            if node.label == NAME.label and node.is_concept:
+                self._name_parts(index, labels)
 
     def subgraphs(self, label: str, entity: Entity) -> None:
         for head, values in holders(self.graph, HEADS[entity.category], entity.fields):
@@ -150,23 +154,16 @@ class _Collapse(_Edit):
                 if entity.category is not Category.NAME or edge.role in _TAKE_STRINGS:
                     self._swap(edge.target, label, [])
 
-    def _aligned(
-        self, name: Name, names: list[Name], entities: Labelled, sentence: Sentence
-    ) -> str | None:
-        """The placeholder that hides a name's words, though it will restore another spelling."""
-        aligned = align_names([other.words(self.graph) for other in names], sentence.tokens)
-        spans = aligned[names.index(name)]
-        return next((label for label, entity in entities if entity[:2] in spans), None)
-
-    def _name_parts(
-        self, name: Name, words: tuple[str, ...], labels: dict[tuple[str, ...], str]
-    ) -> None:
+    def _name_parts(self, name: int, labels: dict[tuple[str, ...], str]) -> None:
+        """Swap the words that placeholders hide, in a name node that cannot collapse whole."""
+        ops = [op.target for op in op_edges(edge for edge in self.edges if edge.source == name)]
+        words = tuple(None if self.nodes[op].is_concept else self.nodes[op].label for op in ops)
         for part, label in labels.items():
             for start in range(len(words) - len(part) + 1):
-                values = [op.target for op in name.ops[start : start + len(part)]]
+                values = ops[start : start + len(part)]
                 if words[start : start + len(part)] == part and self._untouched(values):
                     self._swap(values[0], label, values[1:])
-                    self.renumbered.add(name.edge.target)
+                    self.renumbered.add(name)
 
     def _untouched(self, indices: Sequence[int]) -> bool:
         return all(self.nodes[i] is self.graph.nodes[i] and i not in self.dropped for i in indices)
