@@ -91,7 +91,9 @@ def _spelled_out(example: Example) -> Iterator[tuple[Name, str, list[int]]]:
     for name, spelling in zip(names, spellings, strict=True):
         if not name.plain or any(spelling in other for other in spellings if other != spelling):
             continue
-        found = [at for at in starts if text.startswith(spelling, at) and at + len(spelling) in ends]
+        found = [
+            at for at in starts if text.startswith(spelling, at) and at + len(spelling) in ends
+        ]
         if found and len(spelling) > 1 and spelling[0].isalnum():
             yield name, spelling, found
 

@@ -60,10 +60,16 @@ class SwapValues(Augmenter):
                 continue
             around = text[max(0, start - 1) : start] + text[end : end + 1]
             glued = around.strip(" ,.?!") and swap[0][:1].isdigit() != old[:1].isdigit()
-            in_strings = (n.kind is Kind.STRING and n.label != value and old in n.label for n in graph.nodes)
+            in_strings = (
+                n.kind is Kind.STRING and n.label != value and old in n.label for n in graph.nodes
+            )
             if glued or any(in_strings) or any(start < b and a < end for a, b, _ in edits):
                 continue
-            new = swap[0][0].upper() + swap[0][1:] if old[:1].isupper() and role != "value" else swap[0]
+            new = (
+                swap[0][0].upper() + swap[0][1:]
+                if old[:1].isupper() and role != "value"
+                else swap[0]
+            )
             edits.append((start, end, new))
             labels.update((edge.target, swap[1]) for edge in edges)
         return (edited(text, edits), relabelled(graph, labels)) if edits else None
@@ -116,7 +122,9 @@ class SwapNumbers(SwapValues):
         size = float(value)
         if size >= 10**6 and rng.random() < 0.8:
             scale, power = rng.choice((("million", 6), ("million", 6), ("billion", 9)))
-            count = Decimal(rng.randint(2, rng.choice((20, 999)))).scaleb(-rng.randint(0, in_digits))
+            count = Decimal(rng.randint(2, rng.choice((20, 999)))).scaleb(
+                -rng.randint(0, in_digits)
+            )
             shown = f"{count.normalize():f}" if in_digits else spell_number(int(count))
             return f"{shown} {scale}", str(int(count.scaleb(power)))
         if "." in value:
@@ -172,7 +180,9 @@ class SwapTimes(SwapValues):
     def draw(self, old: str, value: str, role: str, parent: str, rng: Random) -> Swap | None:
         half_day = _HALF_DAY.search(old)
         alone = numbers.read_time(re.findall(r"[\w:']+", old) or [""], 0, bare=True)
-        if not half_day and (alone is None or alone.value != value or old.startswith(("noon", "mid"))):
+        if not half_day and (
+            alone is None or alone.value != value or old.startswith(("noon", "mid"))
+        ):
             return None  # other words, such as "in the evening", have a part in the value
         hour, minutes = rng.randint(1, 12), rng.choice((0, 0, 15, 30, 30, 45, rng.randint(10, 59)))
         if not old[:1].isdigit():
@@ -201,6 +211,8 @@ class SwapAddresses(SwapValues):
         if "@" in old:
             address = f"{word()}@{host}"
         else:
-            path = rng.choice(("", f"/{word()}", f"/~{word()}.html", f"/{word()}?id={word(digits)}"))
+            path = rng.choice(
+                ("", f"/{word()}", f"/~{word()}.html", f"/{word()}?id={word(digits)}")
+            )
             address = rng.choice(("http://", "https://", "https://www.", "www.")) + host + path
         return address, address

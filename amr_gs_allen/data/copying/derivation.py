@@ -14,6 +14,7 @@ from amr_gs_allen.errors import InputError
 from amr_gs_allen.textio import read_lines
 
 _NEGATIVE = re.compile(r"(?:un|in|im|ir|il|dis|non)(.{4,})")
+_PREFIXED = re.compile(r"(?:un|in|im|ir|il|dis|non|re|mono|poly|hyper|auto|co|pre)(.{4,})")
 _ENDINGS = {
     "ation": "ate e _", "ication": "y", "ition": "e _", "ion": "e _", "sion": "d de t",
     "ment": "_", "ance": "_ e ant", "ence": "_ e ent", "ency": "ent _", "ure": "_ e",
@@ -34,6 +35,8 @@ _DEMONYM_RULES = (("ian", "ia"), ("an", "a"), ("ese", ""), ("i", ""), ("s", ""))
 _VERBALIZE = re.compile(r"(?:MAYBE-)?VERBALIZE (\S+) TO .*?(\S+)-\d\d\b")
 _QUOTED = re.compile(r'::DERIV-\S+ "([^"]+)"')
 _NEGATION = Node("-", Kind.SYMBOL)
+_LEAST_LIFT = 3  # how much likelier than usual a word must make a label
+_DIGITS = re.compile(r"\d+")
 _MOST_CACHED = 1 << 16
 _LONGEST_WORD = 40
 
@@ -56,7 +59,9 @@ def _associations(
     word_counts: Counter[str] = Counter()
     label_counts: Counter[str] = Counter()
     together: dict[str, Counter[str]] = defaultdict(Counter)
+    sentences = 0
     for words, labels in pairs:
+        sentences += 1
         word_counts.update(words)
         label_counts.update(labels)
         for word in words:
@@ -66,7 +71,9 @@ def _associations(
         total = word_counts[word]
         similar = [(n, x) for x, n in counts.items() if 10 * n >= total and _alike(word, x)]
         usual = [
-            (n / (total + label_counts[x]), x) for x, n in counts.items() if n >= max(4, total / 2)
+            (n / (total + label_counts[x]), x)
+            for x, n in counts.items()
+            if n >= max(4, total / 2, _LEAST_LIFT * total * label_counts[x] / sentences)
         ]
         if similar:
             alike[word] = max(similar)[1]
@@ -94,7 +101,7 @@ class DerivationChannel(CopyChannel):
         for path in self._lexicons:
             for word, concept in read_derivations(path):
                 self._concepts.add(concept)
-                if word != concept:
+                if word != concept and len(word) > 2:
                     listed.setdefault(word, concept)
         counts = Counter(n.label for e in examples for n in e.graph.nodes if n.is_concept)
         self._concepts.update(label for label, count in counts.items() if count > 1)
@@ -131,8 +138,8 @@ class DerivationChannel(CopyChannel):
         return nodes
 
     def _by_rule(self, word: str) -> str:
-        negative = _NEGATIVE.fullmatch(word)
-        for form in (word, negative[1]) if negative else (word,):
+        prefixed = _PREFIXED.fullmatch(word)
+        for form in (word, prefixed[1]) if prefixed else (word,):
             if form != word and form in self._concepts:
                 return form
             for stem in _stems(form, _SUFFIX_RULES):
@@ -171,9 +178,13 @@ def read_derivations(path: str) -> Iterator[tuple[str, str]]:
         raise InputError("neither a verbalization list nor PropBank rolesets", path)
 
 
+def _shape(word: str) -> str:
+    return word.lower() if word.isalpha() else _DIGITS.sub("0", word.lower())
+
+
 @CopyChannel.register("name")
 class NameChannel(CopyChannel):
-    """The name behind a word, as a string: French -> "France", Kenyans -> "Kenya"."""
+    """The name behind a word, as a string: French -> "France", Kenyans -> "Kenya", S729 -> "serine"."""
 
     def __init__(self) -> None:
         self._table: dict[str, str] = {}
@@ -186,8 +197,8 @@ class NameChannel(CopyChannel):
     def _unexplained(example: Example) -> tuple[set[str], set[str]]:
         labels = {n.label for n in example.graph.nodes if n.kind is Kind.STRING}
         texts = {token.text for token in example.sentence.tokens}
-        words = {text.lower() for text in texts - labels if text[0].isupper()}
-        return words, {label for label in labels - texts if label.isalpha() and label.istitle()}
+        words = {_shape(text) for text in texts - labels if text[0].isupper()}
+        return words, {label for label in labels - texts if label.isalpha() and len(label) > 2}
 
     def state(self) -> Any:
         return self._table
@@ -199,7 +210,7 @@ class NameChannel(CopyChannel):
         return [None if t.placeholder else self._name(t.text) for t in sentence.tokens]
 
     def _name(self, word: str) -> Node | None:
-        name = self._table.get(word.lower())
+        name = self._table.get(_shape(word))
         if name is None and word[0].isupper():
             singular = word.removesuffix("s")
             name = self._table.get(singular.lower()) or next(

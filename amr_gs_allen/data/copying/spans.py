@@ -17,23 +17,26 @@ _LONGEST_PHRASE = 4
 _PARTICLES = frozenset("up down out off on in over away back around through along apart".split())
 _FURTHEST_PARTICLE = 4
 _NUMBERED = re.compile(r"(.*[^\W\d])(?:\d+|(?<=[a-z])[A-Z])")
+_POSITION = re.compile(r"[a-z]{1,4}([0-9]{1,5})[a-z]?")
 _DECADE = re.compile(r"(\d{3}0)s")
 _IMPLIED = {"once": 1, "twice": 2, "thrice": 3, "single": 1, "a": 1, "an": 1, "half": 0.5}
 _IMPLIED |= {"tens": 10, "dozens": 12, "hundreds": 100, "thousands": 1000}
 _IMPLIED |= {"millions": 10**6, "billions": 10**9}
-_BEFORE_TIME = frozenset("at by until till before after around from to for since about".split())
+_BEFORE_TIME = frozenset(
+    "at by until till before after around from to for since about almost".split()
+)
 _IN_RANGE = frozenset({"to", "-", "and", "or"})
 
 
-def _hyphenated(tokens: Sequence[Token]) -> Iterator[tuple[int, int]]:
+def _runs(tokens: Sequence[Token], joint: str) -> Iterator[tuple[int, int]]:
     """The start and end of each run such as "anti - Raf - 1"."""
     end = 0
     for at in range(1, len(tokens) - 1):
-        if at >= end and tokens[at].text == "-" and tokens[at - 1].text[-1].isalnum():
+        if at >= end and tokens[at].text == joint and tokens[at - 1].text[-1].isalnum():
             start, end = at - 1, at
             while (
                 end < min(len(tokens) - 1, start + _LONGEST_RUN)
-                and tokens[end].text == "-"
+                and tokens[end].text == joint
                 and tokens[end + 1].text[0].isalnum()
             ):
                 end += 2
@@ -60,10 +63,14 @@ class CompoundChannel(CopyChannel):
                 labels[at] = stem[1] + text if stem else ""
             elif not sentence.text[tokens[at - 1].end : tokens[at].start].isspace():
                 labels[at] = before + text if before[-1].isalnum() and text[0].isalnum() else ""
-        for start, end in _hyphenated(tokens):
+        for start, end in _runs(tokens, "/"):
+            labels[start] = "".join(texts[start:end])
+        for start, end in _runs(tokens, "-"):
             # Each token of the run offers another part of it, and the first all of it.
             labels[start] = "".join(texts[start:end])
-            labels[start + 1] = "".join(texts[start + 2 : end] if end > start + 3 else texts[start:end:2])
+            labels[start + 1] = "".join(
+                texts[start + 2 : end] if end > start + 3 else texts[start:end:2]
+            )
             for at in range(start + 2, end):
                 part = texts[at - 1 : at + 2] if texts[at] == "-" else texts[start : at + 1]
                 labels[at] = "".join(part)
@@ -99,11 +106,12 @@ class PhraseChannel(CopyChannel):
     def candidates(self, sentence: Sentence) -> list[Node | None]:
         tokens = sentence.tokens
         nodes: list[Node | None] = [None] * len(tokens)
-        for start, end in _hyphenated(tokens):
+        for start, end in _runs(tokens, "-"):
             words = [token.text.lower() for token in tokens[start:end:2]]
+            lemma = tokens[end - 1].lemma
             spellings = [
                 joint.join([*words[:-1], last])
-                for last in (tokens[end - 1].lemma, words[-1])
+                for last in (lemma, lemma.replace("ation", "ate"), words[-1])
                 for joint in ("", "-")
             ]
             label = next((s for s in spellings if s in self._known), spellings[-1])
@@ -145,9 +153,15 @@ class NumberChannel(CopyChannel):
                 kind = Kind.STRING if ":" in reading.value else Kind.SYMBOL
                 nodes += [candidate(reading.value, kind)] * (reading.end - at)
             else:
-                value = _IMPLIED.get(word) or numbers.month(word)
+                value = _IMPLIED.get(word) or numbers.month(word) or _position(word)
                 nodes.append(candidate(str(value), Kind.SYMBOL) if value else None)
         return nodes
+
+
+def _position(word: str) -> int | None:
+    """The number in a word such as "Ser729"."""
+    match = None if word.isalpha() else _POSITION.fullmatch(word)
+    return int(match[1]) if match else None
 
 
 def _longest_reading(words: Sequence[str], at: int) -> Reading | None:

@@ -104,7 +104,9 @@ class Frames:
                     self._roles[graph.nodes[edge.source].label][edge.role] += 1
 
     def is_invented(self, node: Node) -> bool:
-        return node.is_concept and bool(split_sense(node.label)[1]) and node.label not in self.listed
+        return (
+            node.is_concept and bool(split_sense(node.label)[1]) and node.label not in self.listed
+        )
 
     def without_invented(self, graph: Graph) -> Graph:
         """Mend what can be mended of frames that PropBank lacks, such as a parser's `brown-02`."""

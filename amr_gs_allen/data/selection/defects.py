@@ -99,9 +99,9 @@ def _constant_signs(words: list[str], graph: Graph) -> Iterator[str]:
 
 
 def _is_stated(label: str, words: list[str]) -> bool:
-    """Small numbers and powers of ten are often implied, as by "May", "both" or "thousands"."""
+    """Small numbers and powers of ten are often implied, as by "May", "half" or "thousands"."""
     value = abs(float(label))
-    if value in range(13) or label.rstrip("0") == "1":
+    if value in range(13) or value == 0.5 or label.rstrip("0") == "1":
         return True
     stated = {part for word in words for part in re.findall(r"[0-9]+(?:\.[0-9]+)?", word)}
     for start in range(len(words)):

@@ -116,7 +116,9 @@ class _Sieve:
             if source == _EARLY_BIO:
                 graph = self._frames.with_later_frames(graph)
             graph = self._frames.without_invented(modernize(graph, text))
-            defect = gold_defect(text, graph) if trusted else silver_defect(text, graph, self._frames)
+            defect = (
+                gold_defect(text, graph) if trusted else silver_defect(text, graph, self._frames)
+            )
             if defect:
                 dropped[defect] += 1
                 continue
