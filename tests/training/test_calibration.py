@@ -2,11 +2,12 @@ import random
 from dataclasses import replace
 
 import pytest
+from allennlp.models.archival import load_archive
 
 from amr_gs_allen.amr.corpus import parse_tree
 from amr_gs_allen.amr.graph import Edge, Graph, Kind, Node
 from amr_gs_allen.amr.notation import from_tree, to_text
-from amr_gs_allen.training.calibration import Calibration, expected_calibration_error, outcomes
+from amr_gs_allen.training.calibration import Calibration, expected_calibration_error, fit, outcomes
 
 
 def overconfident(count, seed):
@@ -64,3 +65,13 @@ def test_a_part_is_right_when_smatch_matches_it():
 def test_expected_calibration_error_by_hand():
     stated, right = [1.0, 0.9, 0.25, 0.25], [1, 0, 0, 1]
     assert expected_calibration_error(stated, right) == pytest.approx((0.45 + 0.25) / 2)
+
+
+def test_training_archives_a_calibration_of_the_best_weights(tiny_archive):
+    archive = load_archive(tiny_archive)
+    model, reader = archive.model, archive.validation_dataset_reader
+    stored = model.calibration.node_weights.tolist()
+    assert stored != Calibration().node_weights.tolist()
+    examples = [each["example"] for each in reader.read(archive.config["validation_data_path"])]
+    fit(model, [each.sentence for each in examples], [each.gold for each in examples])
+    assert model.calibration.node_weights.tolist() == pytest.approx(stored, abs=0.02)

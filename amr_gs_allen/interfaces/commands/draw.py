@@ -95,6 +95,6 @@ def _scene(stored: Stored, gold: Entry | None, title: str, ignore_wiki: bool) ->
     if gold is not None:
         gold.tree()  # A malformed graph is reported with its own file and line.
     try:
-        return scene.build(stored.parse, gold and gold.text, title, ignore_wiki)
+        return scene.build(stored.parse, gold.text if gold else None, title, ignore_wiki)
     except AmrError as error:
         raise InputError(str(error), stored.entry.path, stored.entry.line) from None

@@ -45,7 +45,9 @@ def run(args: argparse.Namespace) -> int:
     total = source.check()
 
     items = source.items()
-    finished = outputs.skip_finished(path, items, format_) if args.resume else outputs.Finished()
+    finished = outputs.Finished()
+    if path is not None and args.resume:
+        finished = outputs.skip_finished(path, items, format_)
     if finished.errors:
         tqdm.write(f"amr-gs: {path}: {finished.errors} earlier entries have no graph", sys.stderr)
     written = failed = 0

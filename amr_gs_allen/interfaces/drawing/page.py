@@ -96,7 +96,7 @@ def _marked_words(scene: Scene) -> str:
 
 def _legend(scenes: Sequence[Scene]) -> dict[str, str]:
     keys = {}
-    if any(is_doubtful(part) for scene in scenes for part in (*scene.boxes, *scene.arrows)):
+    if any(any(map(is_doubtful, [*scene.boxes, *scene.arrows])) for scene in scenes):
         keys["doubtful"] = f"amber: confidence below {DOUBTFUL:.0%}"
     if any(scene.compared for scene in scenes):
         keys |= {"extra": "✗ extra: not in the gold graph", "missing": "+ missing: only in gold"}

@@ -10,7 +10,7 @@ from amr_gs_allen.errors import AmrError
 from amr_gs_allen.predictors.result import Parse, Span
 
 DOUBTFUL = 0.5  # A part with less confidence is more likely wrong than right.
-MAX_NODES = 5000
+MAX_NODES = 2000
 
 Status = Literal["plain", "extra", "missing"]
 
@@ -54,9 +54,7 @@ def build(
     """`gold` is in PENMAN notation."""
     if parse.error:
         return Scene(parse, title=title, note=f"No graph: {parse.error}")
-    if len(parse.nodes) > MAX_NODES:
-        raise AmrError(f"a graph of {len(parse.nodes):,} nodes is past the limit of {MAX_NODES:,}")
-    graph = _without_wiki(parse.numbered()) if ignore_wiki else parse.numbered()
+    graph = _shown(parse.numbered(), ignore_wiki)
     scene = Scene(
         parse,
         tuple(Box(_label(n), n.is_concept, n.span, n.confidence) for n in graph.nodes),
@@ -65,8 +63,7 @@ def build(
     )
     if gold is None:
         return scene
-    wanted = from_tree(parse_tree(gold))
-    return _compared(scene, graph, _without_wiki(wanted) if ignore_wiki else wanted)
+    return _compared(scene, graph, _shown(from_tree(parse_tree(gold)), ignore_wiki))
 
 
 def is_doubtful(part: Box | Arrow) -> bool:
@@ -109,8 +106,10 @@ def _compared(scene: Scene, graph: Graph, gold: Graph) -> Scene:
     return replace(scene, boxes=tuple(boxes), arrows=tuple(arrows), note=note, compared=True)
 
 
-def _without_wiki(graph: Graph) -> Graph:
-    links = {edge.target for edge in graph.edges if edge.role == "wiki"}
+def _shown(graph: Graph, ignore_wiki: bool) -> Graph:
+    if len(graph.nodes) > MAX_NODES:
+        raise AmrError(f"a graph of {len(graph.nodes):,} nodes is past the limit of {MAX_NODES:,}")
+    links = {edge.target for edge in graph.edges if ignore_wiki and edge.role == "wiki"}
     return graph.without({index for index in links if not graph.nodes[index].is_concept})
 
 
