@@ -14,6 +14,7 @@ from allennlp.data.samplers import MaxTokensBatchSampler
 from amr_gs_allen.amr.sentence import Example
 from amr_gs_allen.amr.steps import Shuffling
 from amr_gs_allen.data.augmentation.base import Augmenter
+from amr_gs_allen.data.bulk import collector_paused
 from amr_gs_allen.data.fields import ExampleField
 from amr_gs_allen.data.reader import AmrReader
 from amr_gs_allen.data.vocabulary import AmrVocabulary
@@ -59,7 +60,8 @@ class AmrLoader(DataLoader):
     ) -> None:
         if not isinstance(reader, AmrReader):
             raise ConfigurationError("the data loader 'amr' needs the dataset reader 'amr'")
-        self._instances = list(reader.read(data_path))
+        with collector_paused():
+            self._instances = list(reader.read(data_path))
         self._fields = [cast(ExampleField, instance["example"]) for instance in self._instances]
         self._epoch = [i for i, field in enumerate(self._fields) for _ in range(field.weight)]
         self._annotator = reader.annotator

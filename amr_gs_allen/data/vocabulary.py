@@ -19,6 +19,7 @@ from amr_gs_allen.amr.sentence import Example
 from amr_gs_allen.amr.steps import Traversal
 from amr_gs_allen.amr.transforms.base import Pipeline
 from amr_gs_allen.data.archives import unpacked
+from amr_gs_allen.data.bulk import collector_paused
 from amr_gs_allen.data.copying.base import CopyChannel
 from amr_gs_allen.data.features import TAGS, Featurizer
 from amr_gs_allen.data.fields import ExampleField
@@ -129,7 +130,7 @@ class AmrVocabulary(Vocabulary):
             config = {"type": config} if isinstance(config, str) else config
             return None if config is None else base.from_params(Params(deepcopy(config)))
 
-        self._settings = settings = Params(settings).as_dict(quiet=True)
+        self._settings = settings = json.loads(json.dumps(settings, default=dict))
         self.pipeline = Pipeline([build(GraphTransform, item) for item in settings["transforms"]])
         self.channels = [build(CopyChannel, item) for item in settings["copy_channels"]]
         self.senses = build(SenseTable, settings["senses"])
@@ -140,6 +141,7 @@ class AmrVocabulary(Vocabulary):
         optional = [part for part in (self.senses, self.word_pieces) if part is not None]
         return [*self.pipeline.transforms, *self.channels, *optional]
 
+    @collector_paused()
     def _fit(
         self, examples: Sequence[Example], min_input: int, min_output: int, min_label: int
     ) -> None:

@@ -16,6 +16,7 @@ from amr_gs_allen.amr.notation import to_text
 from amr_gs_allen.amr.parse_options import ParseOptions, ScoredGraph
 from amr_gs_allen.amr.sentence import Sentence
 from amr_gs_allen.data.batch import Batch
+from amr_gs_allen.data.bulk import collector_paused
 from amr_gs_allen.data.collate import collate
 from amr_gs_allen.data.features import SentenceFeatures
 from amr_gs_allen.data.vocabulary import AmrVocabulary
@@ -123,6 +124,7 @@ class GraphSequenceParser(Model):
             return -steps.sum() / batch.targets.mask.sum()
         return -(steps.sum(dim=1) / batch.targets.mask.sum(dim=1)).mean()
 
+    @collector_paused()
     def parse(
         self, sentences: Sequence[Sentence], options: ParseOptions = _DEFAULTS
     ) -> list[list[ScoredGraph]]:

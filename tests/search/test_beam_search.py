@@ -15,7 +15,7 @@ from amr_gs_allen.data.inventory import END
 from amr_gs_allen.modules.grid import Grid
 from amr_gs_allen.modules.precision import has_int8, predicting_in
 
-PAPER = "{}"
+PAPER = "{ knows_words:: false, knows_edges:: false }"
 BEYOND = """{
   knows_words:: true, knows_edges:: true, transforms:: ['wiki', 'fold_names'],
   vocabulary+: { senses: {}, depth_first: true },
@@ -83,7 +83,7 @@ def test_so_it_does_on_a_gpu_where_no_step_waits_for_the_host(untrained, changes
 def test_a_wide_beam_equals_brute_force(untrained, tmp_path, seed):
     corpus = tmp_path / "corpus.amr"
     corpus.write_text("# ::snt dog\n(a / cat :mod (b / dog :mod (c / hen)))\n")
-    changes = f"""{{ train_data_path: '{corpus}', transforms:: [], vocabulary+: {{
+    changes = f"""{PAPER} + {{ train_data_path: '{corpus}', transforms:: [], vocabulary+: {{
         copy_channels: ['lemma'] }}, model+: {{ search: {{
         nodes_per_word: 0, extra_nodes: 4, length_penalty: 1.5 }} }} }}"""
     model, (field,) = untrained(changes, seed)
@@ -149,6 +149,8 @@ def test_no_node_has_a_core_role_twice(untrained):
         model, fields = untrained(BEYOND)
         model.search.length_penalty = 1.5
         model.search.constraints.unique_roles = unique_roles
+        favourite = model.vocab.featurizer.labels.index((("ARG0", False),))
+        model.decoder.label_classifier.biaffine.bias.data[favourite] = 10
         count = 0
         for best, *_ in model.parse([field.sentence for field in fields]):
             core = [(e.source, e.role) for e in best.graph.edges if e.role.startswith("ARG")]

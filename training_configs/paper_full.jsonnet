@@ -1,0 +1,2 @@
+// The paper's full model: graph re-categorization and BERT.
+import 'lib/paper.libsonnet'
