@@ -20,6 +20,10 @@ _FORMS = {
     "bad": "worse worst",
     "person": "people",
     "life": "lives",
+    "thief": "thieves",
+    "shelf": "shelves",
+    "calf": "calves",
+    "half": "halves",
 }
 # Words that only look inflected, or that AMR keeps as they are.
 _UNINFLECTED = """as more most less least further data media cola ground evening ceiling clothes

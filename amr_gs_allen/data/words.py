@@ -16,7 +16,7 @@ _MOST_STRINGS = 100_000
 
 _DOMAINS = "com|org|net|edu|gov|info|io|co\\.uk"
 ADDRESS = regex.compile(
-    r"""(?:(?:https?|ftp)://|www\.)(?:[^\s"<>()]|\([^\s"<>()]*\))*[\w/=#)]"""
+    r"""(?:(?:https?|ftp)://|www\.)(?:[^\s"<>()]|\([^\s"<>()]*\))*(?:[\w/=#]|\([^\s"<>()]*\))"""
     r"|\w[\w.+-]{0,63}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
     rf"""|(?:\w[\w-]{{0,62}}\.){{1,4}}(?:{_DOMAINS})\b(?:/(?:[^\s"<>()]*[\w/=])?)?""",
     regex.IGNORECASE,

@@ -184,7 +184,7 @@ def _shape(word: str) -> str:
 
 @CopyChannel.register("name")
 class NameChannel(CopyChannel):
-    """The name behind a word, as a string: French -> "France", Kenyans -> "Kenya", S729 -> "serine"."""
+    """The string behind a word: French -> "France", Kenyans -> "Kenya", S729 -> "serine"."""
 
     def __init__(self) -> None:
         self._table: dict[str, str] = {}
