@@ -53,7 +53,7 @@ def normalize(original: str) -> Normalized:
         ends = [index + 1 for index in starts]
     result = Normalized(text, starts, ends)
     if "<" in text or "&" in text:
-        tags = [(*match.span(), _unmarked(match[0])) for match in _MARKUP.finditer(text)]
+        tags = [(tag.start(), tag.end(), _unmarked(tag[0])) for tag in _MARKUP.finditer(text)]
         result = _replaced(result, tags)
     if not unicodedata.is_normalized("NFC", result.text):
         clusters = _CLUSTER.finditer(result.text)

@@ -109,7 +109,7 @@ def _renamed(graph: Graph, names: Sequence[tuple[Name, str]]) -> Graph:
     for edge in graph.edges:
         if edge.role == "wiki" and edge.source in entities and not nodes[edge.target].is_concept:
             nodes[edge.target] = Node("-", Kind.SYMBOL)
-    spare = set()
+    spare: set[int] = set()
     for name, spelling in names:
         words = [Node(word, Kind.STRING) for word in spelling.split()]
         for op, word in zip(name.ops, words, strict=False):

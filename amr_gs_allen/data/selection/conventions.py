@@ -56,7 +56,7 @@ def _comparisons(graph: Graph) -> Graph:
             continue
         quality, frame = degree.source, len(graph.nodes)
         edges = []
-        holders = []
+        holders: list[int] = []
         for edge in graph.edges:
             if edge == degree:
                 edges.append(Edge(frame, "ARG3", edge.target))
