@@ -57,7 +57,7 @@ def normalize(original: str) -> Normalized:
         result = _replaced(result, tags)
     if not unicodedata.is_normalized("NFC", result.text):
         clusters = _CLUSTER.finditer(result.text)
-        composed = [(*match.span(), unicodedata.normalize("NFC", match[0])) for match in clusters]
+        composed = [(c.start(), c.end(), unicodedata.normalize("NFC", c[0])) for c in clusters]
         result = _replaced(result, composed)
     return result
 
