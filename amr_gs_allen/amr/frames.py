@@ -6,7 +6,7 @@ import re
 from amr_gs_allen.errors import InputError
 from amr_gs_allen.textio import StrPath, read_lines
 
-_FRAME = re.compile(r"\S+-\d+")
+_FRAME = re.compile(r"\w\S*-\d+")
 _CORE_ROLE = re.compile(r"(?<!\S)(ARG\d+):")
 
 
@@ -20,6 +20,8 @@ def read_frames(path: StrPath) -> dict[str, frozenset[str]]:
     frames: dict[str, frozenset[str]] = {}
     for number, line in read_lines(path):
         line = line.strip()
+        if "\r" in line:
+            raise InputError("lines end in CR alone; save the file with LF or CRLF", path, number)
         if not line or line.startswith("#"):
             continue
         try:

@@ -19,7 +19,12 @@ def test_both_formats(tmp_path, text):
 
 @pytest.mark.parametrize(
     "text, message",
-    [("go-02\n<html>", ":2: expected"), ('{"amr": "go-02"}', ":1: expected"), ("", "no frames")],
+    [
+        ("go-02\n<html>", ":2: expected"),
+        ('{"amr": "go-02"}', ":1: expected"),
+        ("", "no frames"),
+        ("go-01\rgo-02", "CR alone"),
+    ],
 )
 def test_other_files_are_refused(tmp_path, text, message):
     (tmp_path / "frames").write_text(text)

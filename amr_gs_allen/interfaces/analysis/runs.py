@@ -10,6 +10,7 @@ from amr_gs_allen.amr.parse_options import ParseOptions
 from amr_gs_allen.amr.sentence import Sentence
 from amr_gs_allen.errors import InputError
 from amr_gs_allen.interfaces.loading import Device, load_predictor
+from amr_gs_allen.predictors.limits import text_refusal
 from amr_gs_allen.scoring.scorer import Report, Scorer
 
 _WARM_UP = 4  # sentences
@@ -22,6 +23,8 @@ def is_archive(path: str) -> bool:
 def sentence_of(entry: Entry) -> str:
     if entry.sentence is None:
         raise InputError("the graph has no `# ::snt` line", entry.path, entry.line)
+    if refusal := text_refusal(entry.sentence):
+        raise InputError(refusal, entry.path, entry.line)
     return entry.sentence
 
 

@@ -9,6 +9,7 @@ from amr_gs_allen.amr.parse_options import ParseOptions
 from amr_gs_allen.errors import AmrError
 from amr_gs_allen.interfaces.analysis import attention, beam, output, rounds, runs
 from amr_gs_allen.interfaces.arguments import positive
+from amr_gs_allen.predictors.limits import text_refusal
 from amr_gs_allen.scoring import files
 from amr_gs_allen.scoring.scorer import Report, Scorer
 
@@ -102,6 +103,8 @@ def _beam(args: argparse.Namespace) -> None:
 def _attention(args: argparse.Namespace) -> None:
     if not args.sentence.strip():
         raise AmrError("the sentence is empty")
+    if refusal := text_refusal(args.sentence):
+        raise AmrError(refusal)
     model, annotator = runs.load(args.archive, args.device)
     (sentence,) = annotator.annotate([args.sentence])
     weights = attention.analyze(model.explain(sentence), args.step)

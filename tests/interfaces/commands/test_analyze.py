@@ -71,6 +71,7 @@ def test_attention(analyze, tiny_archive):
         (["beam", "gold.txt", "m.tar.gz", "--sizes", "0"], "at least 1"),
         (["beam", "gold.txt", "m.tar.gz"], "no such model archive"),
         (["attention", " ", "m.tar.gz"], "empty"),
+        (["attention", "a " * 1001, "m.tar.gz"], "the limit is 1,000"),
     ],
 )
 def test_mistakes_get_one_line(analyze, arguments, message):
