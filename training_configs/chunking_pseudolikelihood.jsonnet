@@ -1,4 +1,4 @@
 // NP chunking by a model trained for pseudolikelihood.
 local chunker = import 'lib/chunking.libsonnet';
 
-chunker({ type: 'pseudolikelihood' }, [0.5, 2, 8])
+chunker({ type: 'pseudolikelihood' }, [0.5, 2])

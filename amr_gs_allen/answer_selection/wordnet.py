@@ -73,20 +73,22 @@ class WordNet:
         self._flags = lru_cache(maxsize=200_000)(self._relation_flags)
 
     def relations(self, question_word: str, answer_word: str) -> set[str]:
-        """Over all senses and single links. Case is ignored."""
+        """Over all senses and single links. Case is ignored.
+
+        Two forms of one word have no further relation. Some sense of "be" is a hypernym of another,
+        and each relation that fires makes a pair less probable: "is" would not align to "is".
+        """
         question_word, answer_word = question_word.lower(), answer_word.lower()
-        question, answer = self._entry(question_word), self._entry(answer_word)
-        found = set(answer.points_to(question))
-        found.update(_CONVERSES[r] for r in question.points_to(answer) if r in _CONVERSES)
-        if question_word in _QUESTION_WORDS:
-            found.add("question word")
+        found = {"question word"} if question_word in _QUESTION_WORDS else set()
         if question_word == answer_word:
             return found | {"identical"}
+        question, answer = self._entry(question_word), self._entry(answer_word)
+        if question.lemmas & answer.lemmas:
+            return found | {"morphological variant"}
         if question.synsets & answer.synsets:
             found.add("synonym")
-        if question.lemmas & answer.lemmas:
-            found.add("morphological variant")
-        return found
+        found.update(answer.points_to(question))
+        return found | {_CONVERSES[r] for r in question.points_to(answer) if r in _CONVERSES}
 
     def relation_flags(self, question: Iterable[str], answer: Iterable[str]) -> np.ndarray:
         """(question words, answer words), with bit r set where `RELATIONS[r]` holds."""

@@ -37,5 +37,6 @@ class Tagger:
     def tag(self, words: Sequence[str]) -> list[str]:
         from spacy.tokens import Doc
 
-        doc = self._nlp(Doc(self._nlp.vocab, list(words)))
+        # The tagger saw few curly apostrophes in training, and takes "n’t" for a pronoun.
+        doc = self._nlp(Doc(self._nlp.vocab, [word.replace("’", "'") for word in words]))
         return [token.tag_ for token in doc]

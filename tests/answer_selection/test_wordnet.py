@@ -30,7 +30,8 @@ def test_relations(wordnet, question, answer, relation):
 
 def test_identical_and_unrelated_words(wordnet):
     assert wordnet.relations("Xqz", "xqz") == {"identical"}
-    assert not wordnet.relations("cars", "Cars") & {"synonym", "morphological variant"}
+    assert wordnet.relations("is", "Is") == {"identical"}
+    assert wordnet.relations("was", "is") == {"morphological variant"}
     assert wordnet.relations("piano", "river") == wordnet.relations("the", "who") == set()
 
 
