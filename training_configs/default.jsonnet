@@ -30,6 +30,7 @@ local frames = lexicon('propbank-amr-frames-arg-descr.txt');
     senses: { frames: frames },
     min_input_count: 5,
     min_output_count: 2,
+    common_count: 20,
     min_label_count: 3,
     copy_channels: [
       'lemma',

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from amr_gs_allen.amr.graph import Graph, Kind, Node, is_writable
 from amr_gs_allen.amr.steps import Label, Relation, Shuffling, Traversal
@@ -14,6 +14,15 @@ END = 1
 _RESERVED = [Node("<unknown node>"), Node("<end of graph>")]
 _MAX_UNIQUE_ROLES = 62  # search keeps them as the bits of one integer
 _ORDERS_COUNTED = 20_000  # a small corpus is walked several times, to meet both ends of its edges
+
+
+class Counts(NamedTuple):
+    """How often a node must occur to have an `input` embedding, and to be generated: either
+    `output` times where it cannot be copied, or `common` times in all."""
+
+    input: int
+    output: int
+    common: float
 
 
 class Inventory:
@@ -31,20 +40,15 @@ class Inventory:
         self.frequency: Counter[Relation] = Counter()
         self.unique_roles: list[str] = []
 
-    def add_nodes(
-        self, nodes: Iterable[Node], uncopyable: Iterable[Node], min_input: int, min_output: int
-    ) -> None:
-        counts = Counter(nodes).most_common()
-        # One concept can always be generated, so that any text has a root.
-        for node in islice(
-            (node for node, _ in counts if node.is_concept and is_writable(node)), 1
-        ):
-            self.outputs.setdefault(node, len(self.outputs))
-        for node, count in counts:
-            if count >= min_input:
+    def add_nodes(self, nodes: Iterable[Node], uncopyable: Iterable[Node], least: Counts) -> None:
+        needed = Counter(uncopyable)
+        for node, count in Counter(nodes).most_common():
+            if count >= least.input:
                 self.inputs.setdefault(node, len(self.inputs))
-        for node, count in Counter(uncopyable).most_common():
-            if count >= min_output and is_writable(node):
+            common = count >= least.common and (node.is_concept or node in needed)
+            # One concept can always be generated, so that any text has a root.
+            first = node.is_concept and not any(o.is_concept for o in islice(self.outputs, 2, None))
+            if (first or common or needed[node] >= least.output) and is_writable(node):
                 self.outputs.setdefault(node, len(self.outputs))
 
     def add_edges(self, graphs: Sequence[Graph], depth_first: bool, min_count: int) -> None:

@@ -10,6 +10,7 @@ from allennlp.common.checks import ConfigurationError
 from allennlp.common.util import lazy_groups_of
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 from allennlp.data.samplers import MaxTokensBatchSampler
+from allennlp.nn.util import dist_reduce
 
 from amr_gs_allen.amr.sentence import Example
 from amr_gs_allen.amr.steps import Shuffling
@@ -77,7 +78,7 @@ class AmrLoader(DataLoader):
             augmenter.fit(examples)
 
     def __len__(self) -> int:
-        return len(self._groups())
+        return self._length
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         if not self._num_workers:
@@ -112,6 +113,8 @@ class AmrLoader(DataLoader):
         self._vocab = cast(AmrVocabulary, vocab)
         for field in self._fields:
             field.index(vocab)
+        # Schedules count by this. Workers that disagreed on it would drift apart.
+        self._length = int(dist_reduce(len(self._groups()), torch.distributed.ReduceOp.MIN))
 
     def set_target_device(self, device: torch.device) -> None:
         """The model moves each batch itself."""

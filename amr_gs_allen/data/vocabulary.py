@@ -1,6 +1,7 @@
 """Everything but weights that the parser learns from its training data."""
 
 import json
+import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from copy import deepcopy
@@ -23,7 +24,7 @@ from amr_gs_allen.data.bulk import collector_paused
 from amr_gs_allen.data.copying.base import CopyChannel
 from amr_gs_allen.data.features import TAGS, Featurizer
 from amr_gs_allen.data.fields import ExampleField
-from amr_gs_allen.data.inventory import Inventory
+from amr_gs_allen.data.inventory import Counts, Inventory
 from amr_gs_allen.data.sense_table import SenseTable
 from amr_gs_allen.data.transforms import GraphTransform
 from amr_gs_allen.data.word_pieces import WordPieces
@@ -56,13 +57,14 @@ class AmrVocabulary(Vocabulary):
         min_input_count: int = 5,
         min_output_count: int = 5,
         min_label_count: int = 1,
+        common_count: int | None = None,
         extend: str | None = None,
     ) -> "AmrVocabulary":
         """Learn from the training instances.
 
         `senses` configures a `SenseTable`, for a model that predicts them. A node can be
-        generated if it was not copyable `min_output_count` times.
-        `extend` names an archive whose vocabulary is added to; its
+        generated if it was not copyable `min_output_count` times, or is a concept seen
+        `common_count` times. `extend` names an archive whose vocabulary is added to; its
         transforms, channels, senses, word pieces and order are then the ones that count.
         """
         if extend:
@@ -83,7 +85,8 @@ class AmrVocabulary(Vocabulary):
         examples = [Example(field.sentence, field.graph) for field in fields if field.graph]
         if not examples:
             raise AmrError("the training data holds no usable graph")
-        vocab._fit(examples, min_input_count, min_output_count, min_label_count)
+        least = Counts(min_input_count, min_output_count, common_count or math.inf)
+        vocab._fit(examples, least, min_label_count)
         return vocab
 
     @cached_property
@@ -142,9 +145,7 @@ class AmrVocabulary(Vocabulary):
         return [*self.pipeline.transforms, *self.channels, *optional]
 
     @collector_paused()
-    def _fit(
-        self, examples: Sequence[Example], min_input: int, min_output: int, min_label: int
-    ) -> None:
+    def _fit(self, examples: Sequence[Example], least: Counts, min_label: int) -> None:
         if self.word_pieces:
             self.word_pieces.fit(examples)
         examples = self.pipeline.fit(examples)
@@ -160,7 +161,7 @@ class AmrVocabulary(Vocabulary):
             uncopyable += (node for node in example.graph.nodes if node not in copies)
         graphs = [example.graph for example in examples]
         nodes = (node for graph in graphs for node in graph.nodes)
-        self.inventory.add_nodes(nodes, uncopyable, min_input, min_output)
+        self.inventory.add_nodes(nodes, uncopyable, least)
         self.inventory.add_edges(graphs, self._settings["depth_first"], min_label)
         if not self.inventory.labels:
             raise AmrError("the training graphs have no edges to learn from")
@@ -168,8 +169,8 @@ class AmrVocabulary(Vocabulary):
         tokens = [token for example in examples for token in example.sentence.tokens]
         for name in TAGS:
             counts = Counter(getattr(token, name) for token in tokens).most_common()
-            least = min_input if name == "lemma" else 1
-            kept = [tag for tag, count in counts if count >= least and tag and tag.isprintable()]
+            enough = least.input if name == "lemma" else 1
+            kept = [tag for tag, count in counts if count >= enough and tag and tag.isprintable()]
             self.add_tokens_to_namespace([self._oov_token, *kept], name)
 
 

@@ -97,7 +97,7 @@ class GraphSequenceParser(Model):
         return next(self.parameters()).device
 
     def forward(self, example: Batch) -> dict[str, Any]:  # type: ignore[override]
-        """The loss where there are gold graphs and, outside training, `penman` for each sentence."""
+        """The loss if there are gold graphs and, outside training, each sentence's `penman`."""
         if self.training:
             return {"loss": self.loss(example)}
         graphs = [to_text(best.graph) for best, *_ in self.parse(example.sentences)]

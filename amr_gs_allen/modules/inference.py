@@ -79,7 +79,7 @@ class IterativeInference(Inference):
     def iterate(self, nodes: Tensor, scene: Scene) -> Iterator[Decision]:
         self.relation_solver.remember(nodes, scene)
         summary = scene.text.states[:, 0].index_select(0, scene.grid.sentence)
-        state = torch.tanh(self.start(summary))
+        state = torch.tanh(self.start(summary).float())
         if self._from_last_node:
             state = state + nodes
         while True:

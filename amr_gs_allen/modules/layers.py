@@ -2,18 +2,22 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from functools import lru_cache
 
 import torch
 from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from amr_gs_allen.modules.grid import Grid
 from amr_gs_allen.modules.memory import GraphMemory, split_heads
 from amr_gs_allen.modules.precision import Linear, narrowed
 
 _ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {"relu": torch.relu_, "gelu": functional.gelu}
+# Not cuDNN, which plans anew for each shape, and nearly every step here has a new one.
+_ANY_SHAPE = [SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
 
 
 class Dropout(nn.Dropout):
@@ -61,7 +65,8 @@ def attend(queries: Tensor, memory: Tensor, bias: Tensor, grid: Grid, dropout: f
     """Fused attention. `memory` is (B, 2 * heads, S, D): keys, then values. It returns rows."""
     keys, values = memory.chunk(2, dim=1)
     bias = bias.to(queries.dtype)
-    read = functional.scaled_dot_product_attention(queries, keys, values, bias, dropout)
+    with sdpa_kernel(_ANY_SHAPE) if queries.is_cuda else nullcontext():
+        read = functional.scaled_dot_product_attention(queries, keys, values, bias, dropout)
     return merge_heads(read, grid)
 
 

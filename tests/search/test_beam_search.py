@@ -19,7 +19,8 @@ PAPER = "{ knows_words:: false, knows_edges:: false }"
 BEYOND = """{
   knows_words:: true, knows_edges:: true, transforms:: ['wiki', 'fold_names'],
   vocabulary+: { senses: {}, depth_first: true },
-  model+: { decoder+: { sense_classifier: { dim: 48, hidden: 16 } }, search+: { frame_roles: true } },
+  model+: { decoder+: { sense_classifier: { dim: 48, hidden: 16 } },
+            search+: { frame_roles: true } },
 }"""
 both_models = pytest.mark.parametrize("changes", [PAPER, BEYOND], ids=["paper", "beyond"])
 
