@@ -131,10 +131,11 @@ def _private(home: str) -> dict[str, str]:
     # unless it finds this file in the home folder.
     Path(home, "ray_bootstrap_config.yaml").write_text("{}\n")
     # Ray's processes know each other by this token. Making it here spares a line of Ray's log.
-    Path(home, ".ray").mkdir()
-    Path(home, ".ray", "auth_token").write_text(secrets.token_hex(32))
+    token = Path(home, ".ray", "auth_token")
+    token.parent.mkdir(mode=0o700)
+    token.touch(mode=0o600)
+    token.write_text(secrets.token_hex(32))
     return {
-        "RAY_BACKEND_LOG_LEVEL": os.environ.get("RAY_BACKEND_LOG_LEVEL", "fatal"),
         "HOME": home,
         "USERPROFILE": home,
         "PYTHONUSERBASE": site.getuserbase(),

@@ -1,3 +1,4 @@
+import contextlib
 import ipaddress
 import os
 import subprocess
@@ -39,8 +40,10 @@ def test_each_sentence_comes_once_though_a_worker_is_killed(tiny_archive, parser
         (worker,) = [each for each in job.children(recursive=True) if "MapWorker" in each.name()]
         worker.kill()
         assert len(list(out.glob("part-*"))) < 60
-        family = [each for each in (job, *job.children(recursive=True)) if each.pid != worker.pid]
-        sockets = [socket for each in family for socket in each.net_connections()]
+        sockets = []
+        for process in (job, *job.children(recursive=True)):
+            with contextlib.suppress(psutil.NoSuchProcess):
+                sockets += process.net_connections()
         assert sockets and all(is_loopback(socket.laddr.ip) for socket in sockets)
         assert job.wait(timeout=300) == 0
     finally:
