@@ -135,7 +135,9 @@ class Grammar(torch.nn.Module, FromParams):
         # p_lex is log-linear over the non-empty sets of relations. Unrelated words get nothing.
         lexical = (self._subsets[1:] @ self.relations).softmax(0)
         return _Tables(
-            *(table.softmax(1) for table in (self.pos_tags, self.entities, self.dependencies)),
+            pos_tags=self.pos_tags.softmax(1),
+            entities=self.entities.softmax(1),
+            dependencies=self.dependencies.softmax(1),
             lexical=torch.nn.functional.pad(lexical, (1, 0)),
         )
 

@@ -111,7 +111,7 @@ class Features(torch.nn.Module):
         """Set the features, and the (cells, features) matrix of which cells make up each."""
         self.keys, self.seen = keys, seen
         single = np.flatnonzero(seen.numpy())
-        attribute, label = seen.numpy()[:-TRIGRAMS].reshape(-1, 4, 3).any(1).nonzero()
+        attribute, label = np.nonzero(seen.numpy()[:-TRIGRAMS].reshape(-1, 4, 3).any(1))
         shared = (attribute * STATES + label)[:, None] + 3 * np.arange(4)
         size = len(single) + len(shared)
         features = np.concatenate([np.arange(len(single)), np.arange(len(single), size).repeat(4)])
