@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 import pytest
+import torch
 from allennlp.commands.evaluate import evaluate_from_archive
 from allennlp.commands.train import train_model_from_file
 from allennlp.common.checks import ConfigurationError
@@ -39,7 +40,9 @@ def train(config, folder, data=TRAIN, dev=DEV, overrides=""):
 
 @pytest.fixture(scope="module")
 def predictor(wordnet, tmp_path_factory):
-    archive, metrics = train("jeopardy", tmp_path_factory.mktemp("jeopardy"))
+    # The config's regulariser suits the corpus. Four pairs would barely move the model.
+    overrides = {"trainer.regularizers": [10]}
+    archive, metrics = train("jeopardy", tmp_path_factory.mktemp("jeopardy"), overrides=overrides)
     assert evaluate_from_archive(archive, str(DEV))["map"] == metrics["best_validation_map"] == 1
     return Predictor.from_path(archive)
 
@@ -102,8 +105,9 @@ def test_the_ensemble_takes_raw_text_and_carries_its_cross_encoder(wordnet, tmp_
     BertTokenizer(vocab={word: i for i, word in enumerate(words)}).save_pretrained(source)
     sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
     config = BertConfig(vocab_size=len(words), num_hidden_layers=1, num_labels=1, **sizes)
+    torch.manual_seed(0)
     BertForSequenceClassification(config).save_pretrained(source)
-    overrides = {"model.cross_encoder.model_name": str(source)}
+    overrides = {"model.cross_encoder.model_name": str(source), "model.grammar_regularizer": 10}
     archive, metrics = train("answer_ensemble", tmp_path, overrides=overrides)
     shutil.rmtree(source)
 
