@@ -13,6 +13,9 @@ def load_pipeline(name: str, exclude: Sequence[str] = ()) -> "Language":
     """The installed pipeline, or the folder, called `name`, less the components in `exclude`."""
     import spacy
 
+    # spaCy would import any installed package, and the name may come from a stranger's archive.
+    if spacy.util.is_package(name) and name not in spacy.util.get_installed_models():
+        raise AmrError(f"the package {name!r} is not a spaCy pipeline")
     try:
         return spacy.load(name, exclude=list(exclude))
     except OSError as error:

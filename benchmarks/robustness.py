@@ -26,8 +26,8 @@ import psutil
 import smatch
 
 from amr_gs_allen.amr.corpus import Entry, read_entries
+from amr_gs_allen.amr.limits import text_refusal
 from amr_gs_allen.errors import AmrError
-from amr_gs_allen.predictors.limits import text_refusal
 from amr_gs_allen.textio import read_lines
 from benchmarks import places
 from benchmarks.processes import script

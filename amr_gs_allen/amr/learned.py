@@ -17,4 +17,4 @@ class Learned:
         return None
 
     def load_state(self, state: Any) -> None:
-        """Take back what `state` returned."""
+        """Take back what `state` returned. It holds what the files did, so forget their paths."""

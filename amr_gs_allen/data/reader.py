@@ -2,16 +2,15 @@
 
 import logging
 from collections.abc import Iterator, Mapping
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from allennlp.common.util import lazy_groups_of
 from allennlp.data import DatasetReader, Instance
 
-from amr_gs_allen.amr.corpus import Entry, read_entries
-from amr_gs_allen.amr.graph import Graph
+from amr_gs_allen.amr.corpus import Entry, corpus_files, read_entries
+from amr_gs_allen.amr.limits import text_refusal
 from amr_gs_allen.amr.notation import from_tree
-from amr_gs_allen.amr.sentence import MAX_WORDS
 from amr_gs_allen.data.annotators import Annotator, LookupAnnotator
 from amr_gs_allen.data.fields import ExampleField
 from amr_gs_allen.errors import AmrError, InputError
@@ -43,45 +42,48 @@ class AmrReader(DatasetReader):
         self._weights = weights or {}
 
     def _read(self, file_path: str) -> Iterator[Instance]:
-        usable = self._usable(file_path)
-        while chunk := list(islice(usable, _ANNOTATED_TOGETHER)):
-            sentences = self.annotator.annotate(
-                [text for _, text, _ in chunk], [entry.metadata for entry, _, _ in chunk]
-            )
-            for (entry, _, graph), sentence in zip(chunk, sentences, strict=True):
-                weight = self._weights.get(Path(entry.path).name, 1)
-                yield Instance({"example": ExampleField(sentence, graph, entry.text, weight)})
-
-    def _usable(self, path: str) -> Iterator[tuple[Entry, str, Graph]]:
+        if absent := self._weights.keys() - {Path(p).name for p in corpus_files(file_path)}:
+            logger.warning("%s has no file %s to weigh", file_path, ", ".join(sorted(absent)))
         skipped = 0
-        for entry in self.shard_iterable(read_entries(path)):
-            try:
-                yield entry, _sentence(entry), from_tree(entry.tree())
-            except InputError as error:
-                if not self._skip_malformed:
-                    raise
-                logger.warning("%s (skipped)", error)
-                skipped += 1
+        entries = self.shard_iterable(read_entries(file_path))
+        for chunk in lazy_groups_of(entries, _ANNOTATED_TOGETHER):
+            for result in self._instances(chunk):
+                if isinstance(result, Instance):
+                    yield result
+                elif self._skip_malformed:
+                    logger.warning("%s (skipped)", result)
+                    skipped += 1
+                else:
+                    raise result
         if skipped:
-            logger.warning("%s: skipped %d malformed entries", path, skipped)
+            logger.warning("%s: skipped %d malformed entries", file_path, skipped)
+
+    def _instances(self, entries: list[Entry]) -> list[Instance | InputError]:
+        """If some entry is malformed, halve the list until it stands alone."""
+        try:
+            graphs = [from_tree(entry.tree()) for entry in entries]
+            sentences = self.annotator.annotate(
+                [_checked(entry.sentence) for entry in entries], [e.metadata for e in entries]
+            )
+        except AmrError as error:
+            if half := len(entries) // 2:
+                return self._instances(entries[:half]) + self._instances(entries[half:])
+            if isinstance(error, InputError):
+                return [error]
+            self.annotator.annotate([])  # This raises if the fault is the annotator's own.
+            return [InputError(str(error), entries[0].path, entries[0].line)]
+        weights = (self._weights.get(Path(entry.path).name, 1) for entry in entries)
+        fields = map(ExampleField, sentences, graphs, (entry.text for entry in entries), weights)
+        return [Instance({"example": field}) for field in fields]
 
     def text_to_instance(self, sentence: str, fields: Mapping[str, Any] | None = None) -> Instance:
-        if too_long := _too_long(sentence):
-            raise AmrError(too_long)
-        (annotated,) = self.annotator.annotate([sentence], [fields or {}])
+        (annotated,) = self.annotator.annotate([_checked(sentence)], [fields or {}])
         return Instance({"example": ExampleField(annotated)})
 
 
-def _sentence(entry: Entry) -> str:
-    if entry.sentence is None:
-        raise InputError("the graph has no `# ::snt` line", entry.path, entry.line)
-    if too_long := _too_long(entry.sentence):
-        raise InputError(too_long, entry.path, entry.line)
-    return entry.sentence
-
-
-def _too_long(sentence: str) -> str | None:
-    words = len(sentence.split())
-    return (
-        f"the sentence has {words} words; the limit is {MAX_WORDS}" if words > MAX_WORDS else None
-    )
+def _checked(sentence: str | None) -> str:
+    if sentence is None:
+        raise AmrError("the graph has no `# ::snt` line")
+    if refusal := text_refusal(sentence):
+        raise AmrError(refusal)
+    return sentence

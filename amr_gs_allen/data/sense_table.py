@@ -78,6 +78,7 @@ class SenseTable(Learned, FromParams):
 
     def load_state(self, state: dict[str, Any]) -> None:
         self._counts, self._roles = state["counts"], state["roles"]
+        self._frames = None
         self.senses = {sense: index for index, sense in enumerate(state["senses"])}
         self._number()
 

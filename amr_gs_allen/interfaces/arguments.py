@@ -7,10 +7,9 @@ from dataclasses import dataclass, field, fields
 from importlib import import_module
 from typing import Any
 
-from amr_gs_allen.amr.parse_options import ParseOptions
+from amr_gs_allen.amr.parse_options import PRECISIONS, ParseOptions, with_options
 from amr_gs_allen.errors import AmrError
 from amr_gs_allen.interfaces.parser import Parser
-from amr_gs_allen.predictors.settings import PRECISIONS, with_options
 
 
 def positive(text: str) -> int:

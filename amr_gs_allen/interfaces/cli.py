@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from amr_gs_allen.errors import AmrError
+from amr_gs_allen.launcher import check_installation
 
 # Name -> one line of help. The module of that name in `commands` ("-" read as "_") has
 # `add_arguments(parser)` and `run(args) -> int`, and imports heavy libraries inside `run`.
@@ -38,6 +39,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
+        check_installation()
         arguments = list(sys.argv[1:] if argv is None else argv)
         args = _build_parser(arguments[0] if arguments else None).parse_args(arguments)
         status: int = args.run_command(args)

@@ -5,11 +5,10 @@ from typing import TYPE_CHECKING, Any, overload
 
 from more_itertools import chunked
 
-from amr_gs_allen.amr.parse_options import ParseOptions
+from amr_gs_allen.amr.parse_options import ParseOptions, check_precision, with_options
 from amr_gs_allen.errors import AmrError
 from amr_gs_allen.interfaces.loading import Device, load_predictor
 from amr_gs_allen.predictors.result import Parse
-from amr_gs_allen.predictors.settings import check_precision, with_options
 from amr_gs_allen.textio import StrPath
 
 if TYPE_CHECKING:

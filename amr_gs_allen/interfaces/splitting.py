@@ -7,7 +7,7 @@ from functools import cache
 from itertools import accumulate, pairwise
 from typing import Any
 
-from amr_gs_allen.predictors.limits import text_refusal
+from amr_gs_allen.amr.limits import text_refusal
 
 _LONG_WORD = re.compile(r"\S{60,}(?=\S{8})")
 _SPACE = re.compile(r"\s")

@@ -13,7 +13,7 @@ from allennlp.training.metrics import Metric
 from torch import Tensor
 
 from amr_gs_allen.amr.notation import to_text
-from amr_gs_allen.amr.parse_options import ParseOptions, ScoredGraph
+from amr_gs_allen.amr.parse_options import ParseOptions, ScoredGraph, check_precision
 from amr_gs_allen.amr.sentence import Sentence
 from amr_gs_allen.data.batch import Batch
 from amr_gs_allen.data.bulk import collector_paused
@@ -85,12 +85,13 @@ class GraphSequenceParser(Model):
         self.decoder = decoder
         self.search = search or BeamSearch(vocab)
         self.calibration = Calibration()
+        check_precision(precision)
         self.precision = precision
         self._metric = metric or Smatch()
         self._loss_per = loss_per
         self.register_load_state_dict_pre_hook(dequantize)
         if pretrained_file:
-            take_weights(self, pretrained_file)
+            take_weights(self, vocab, pretrained_file)
 
     @property
     def device(self) -> torch.device:

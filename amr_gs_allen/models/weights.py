@@ -7,6 +7,7 @@ from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
 from amr_gs_allen.data.archives import unpacked
+from amr_gs_allen.data.vocabulary import AmrVocabulary
 from amr_gs_allen.modules.precision import quantized
 
 _SCALES = ".row_scales"
@@ -31,10 +32,19 @@ def dequantize(module: nn.Module, weights: dict[str, Tensor], *_: Any) -> None:
         weights[name] = weights[name] * weights.pop(key)[:, None]
 
 
-def take_weights(model: nn.Module, archive: str) -> None:
+def take_weights(model: nn.Module, vocab: AmrVocabulary, archive: str) -> None:
     """Start from an archive's weights. Rows that a grown vocabulary added keep their own start."""
     with unpacked(archive) as folder:
         theirs = torch.load(folder / "weights.th", map_location="cpu", weights_only=True)
+        known = AmrVocabulary.from_files(folder / "vocabulary").featurizer
+    if any(
+        now[: len(before)] != before
+        for now, before in (
+            (vocab.featurizer.outputs, known.outputs),
+            (vocab.featurizer.labels, known.labels),
+        )
+    ):
+        raise ConfigurationError(f"to start from {archive}, the vocabulary must `extend` it too")
     dequantize(model, theirs)
     ours = model.state_dict()
     for name, weight in theirs.items():

@@ -75,6 +75,7 @@ def attend_openly(
 ) -> tuple[Tensor, Tensor]:
     """As `attend`, and also the logarithms of the weights, (R, heads, S)."""
     keys, values = memory.chunk(2, dim=1)
+    queries = queries.to(keys.dtype)
     scores = torch.add(bias, queries @ keys.transpose(2, 3), alpha=keys.size(3) ** -0.5)
     log_weights = scores.log_softmax(dim=-1)
     read = log_weights.exp().to(values.dtype) @ values

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from amr_gs_allen.amr.parse_options import check_precision
 from amr_gs_allen.errors import AmrError
 from amr_gs_allen.hardware import has_bf16
 
-PRECISIONS = ("auto", "fp32", "bf16", "int8")
 _WEIGHT_LEVELS = 63  # without VNNI, x86 sums pairs of products in 16 bits, which 127 overflows
 _INT8_PRODUCT = "linear_with_input_q_dq_qweight_dq_output_fp32"
 _current: ContextVar[str] = ContextVar("precision", default="fp32")
@@ -30,8 +30,7 @@ def has_int8(device: torch.device) -> bool:
 @contextmanager
 def predicting_in(precision: str, device: torch.device) -> Iterator[None]:
     """Run `Linear` layers in a precision. "auto" is the fastest that the device has."""
-    if precision not in PRECISIONS:
-        raise AmrError(f"precision must be one of {', '.join(PRECISIONS)}, not {precision!r}")
+    check_precision(precision)
     if precision == "auto":
         precision = "int8" if has_int8(device) else "bf16" if has_bf16(device) else "fp32"
     if precision == "int8" and not has_int8(device):

@@ -10,13 +10,12 @@ from allennlp.data import DatasetReader, Instance
 from allennlp.models import Model
 from allennlp.predictors.predictor import Predictor
 
+from amr_gs_allen.amr import limits
 from amr_gs_allen.amr.graph import Graph, Node
-from amr_gs_allen.amr.parse_options import ParseOptions
+from amr_gs_allen.amr.parse_options import ParseOptions, check_precision, with_options
 from amr_gs_allen.amr.sentence import Sentence
 from amr_gs_allen.errors import AmrError
-from amr_gs_allen.predictors import limits
 from amr_gs_allen.predictors.result import Parse, Word, describe
-from amr_gs_allen.predictors.settings import check_precision, with_options
 
 logger = logging.getLogger(__name__)
 

@@ -1,6 +1,7 @@
 """What a graph may not do, as tables that search can apply to a whole beam."""
 
 import torch
+from allennlp.common.checks import ConfigurationError
 from torch import Tensor, nn
 
 from amr_gs_allen.amr.graph import Kind
@@ -29,6 +30,8 @@ class Constraints(nn.Module):
 
     def __init__(self, vocab: AmrVocabulary, unique_roles: bool, frame_roles: bool) -> None:
         super().__init__()
+        if frame_roles and not vocab.senses:
+            raise ConfigurationError("frame_roles needs the vocabulary's senses")
         inventory = vocab.inventory
         bits = {role: 1 << bit for bit, role in enumerate(inventory.unique_roles)}
         earlier, new = (

@@ -35,7 +35,7 @@ def corpus_smatch(archive):
 def test_twenty_graphs_are_memorised_exactly(untrained, changes):
     model, fields = untrained(changes)
     batch = fields[0].batch_tensors(fields)
-    optimizer = torch.optim.Adam(model.parameters(), 4e-3, betas=(0.9, 0.98))
+    optimizer = torch.optim.Adam(model.parameters(), 1.5e-3, betas=(0.9, 0.98))
     for _ in range(20):
         model.train()
         for _ in range(30):
@@ -127,6 +127,8 @@ def test_fine_tuning_adds_concepts_and_roles(tiny_config, tiny_archive, tmp_path
         vocabulary+: {{ extend: '{tiny_archive}' }},
         model+: {{ pretrained_file: '{tiny_archive}' }}, trainer+: {{ checkpointer: null }},
     }}"""
+    with pytest.raises(ConfigurationError, match="extend"):
+        train_model(tiny_config(changes + "{ vocabulary+: { extend: null } }"), tmp_path / "bad")
     train_model(tiny_config(changes), tmp_path / "run")
     before, after = load_archive(tiny_archive), load_archive(tmp_path / "run" / "model.tar.gz")
     known = before.model.vocab.featurizer.outputs

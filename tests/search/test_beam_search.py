@@ -130,9 +130,12 @@ def test_padding_leaves_the_loss_alone(untrained, changes):
 
 
 @both_models
-@pytest.mark.parametrize("seed", range(2))
-def test_an_untrained_model_gives_graphs_that_read_back(untrained, changes, seed, caplog):
+@pytest.mark.parametrize("seed, precision", enumerate(["auto", "bf16"]))
+def test_an_untrained_model_gives_graphs_that_read_back(
+    untrained, changes, seed, precision, caplog
+):
     model, fields = untrained(changes, seed)
+    model.precision = precision
     model.search.length_penalty = 1.5
     odd = LookupAnnotator().annotate(['"', "", "(a / b) :c ~1 #", 'a 5" pipe\\', "- - -"])
     for best, *_ in model.parse(odd + [field.sentence for field in fields]):

@@ -44,6 +44,7 @@ class Senses(Transform):
 
     def load_state(self, state: Any) -> None:
         self._counts, self._listed = Tally(state["counts"]), dict(state["listed"])
+        self._frames_path = None
         self._choose()
 
     def apply(self, graph: Graph, sentence: Sentence) -> Graph:

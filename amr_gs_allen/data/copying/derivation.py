@@ -122,6 +122,7 @@ class DerivationChannel(CopyChannel):
 
     def load_state(self, state: Any) -> None:
         self._table, self._concepts = dict(state["table"]), set(state["concepts"])
+        self._lexicons = []
         self._cache.clear()
 
     def candidates(self, sentence: Sentence) -> list[Node | None]:

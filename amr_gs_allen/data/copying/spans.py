@@ -100,7 +100,7 @@ class PhraseChannel(CopyChannel):
         return sorted(self._known)
 
     def load_state(self, state: Any) -> None:
-        self._known = set(state)
+        self._known, self._frames = set(state), None
         self._openings = {label.partition("-")[0] for label in self._known if "-" in label}
 
     def candidates(self, sentence: Sentence) -> list[Node | None]:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from typing import Any
 
 from amr_gs_allen.amr.corpus import Entry
+from amr_gs_allen.amr.limits import text_refusal
 from amr_gs_allen.amr.notation import to_tree
 from amr_gs_allen.amr.parse_options import ParseOptions
 from amr_gs_allen.amr.sentence import Sentence
 from amr_gs_allen.errors import InputError
 from amr_gs_allen.interfaces.loading import Device, load_predictor
-from amr_gs_allen.predictors.limits import text_refusal
 from amr_gs_allen.scoring.scorer import Report, Scorer
 
 _WARM_UP = 4  # sentences

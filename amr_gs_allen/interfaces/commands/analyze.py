@@ -5,11 +5,11 @@ import sys
 from pathlib import Path
 
 from amr_gs_allen.amr.corpus import Entry, corpus_files
+from amr_gs_allen.amr.limits import text_refusal
 from amr_gs_allen.amr.parse_options import ParseOptions
 from amr_gs_allen.errors import AmrError
 from amr_gs_allen.interfaces.analysis import attention, beam, output, rounds, runs
 from amr_gs_allen.interfaces.arguments import positive
-from amr_gs_allen.predictors.limits import text_refusal
 from amr_gs_allen.scoring import files
 from amr_gs_allen.scoring.scorer import Report, Scorer
 
