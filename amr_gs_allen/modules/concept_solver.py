@@ -62,8 +62,8 @@ class CopyingConceptSolver(ConceptSolver):
         if self.avoid:
             coverage = scene.coverage.clamp_max(2)
             bias = bias + grid.pad(coverage * (self.avoid(state) - 1))[:, None]
-        words = scene.text.projected(self.project, heads=2)
-        read, alignment = attend_openly(split_heads(state, grid, 1), words, bias, grid)
+        keys, values = scene.text.projected(self.project, heads=2).chunk(2, dim=1)
+        read, alignment = attend_openly(split_heads(state, grid, 1), keys, values, bias, grid)
         alignment = alignment[:, 0]
         if self.used is not None:
             used = (widened(alignment).exp() * coverage).sum(dim=1, keepdim=True)

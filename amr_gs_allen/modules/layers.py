@@ -71,14 +71,13 @@ def attend(queries: Tensor, memory: Tensor, bias: Tensor, grid: Grid, dropout: f
 
 
 def attend_openly(
-    queries: Tensor, memory: Tensor, bias: Tensor, grid: Grid
+    queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, grid: Grid
 ) -> tuple[Tensor, Tensor]:
     """As `attend`, and also the logarithms of the weights, (R, heads, S)."""
-    keys, values = memory.chunk(2, dim=1)
-    queries = queries.to(keys.dtype)
-    scores = torch.add(bias, queries @ keys.transpose(2, 3), alpha=keys.size(3) ** -0.5)
-    log_weights = scores.log_softmax(dim=-1)
-    read = log_weights.exp().to(values.dtype) @ values
+    scores = queries.to(keys.dtype) @ keys.transpose(2, 3)
+    log_weights = torch.add(bias, scores, alpha=keys.size(3) ** -0.5).log_softmax(dim=-1)
+    # Far below this, exp takes a slow path; the floor is too small to reach any sum.
+    read = log_weights.clamp_min(-70).exp().to(values.dtype) @ values
     return merge_heads(read, grid), narrowed(grid.pack(log_weights.transpose(1, 2)))
 
 
@@ -155,10 +154,10 @@ class CrossAttention(nn.Module):
         return self.residual(rows, self.output(attend(queries, memory, bias, grid)))
 
     def openly(
-        self, rows: Tensor, grid: Grid, memory: Tensor, bias: Tensor
+        self, rows: Tensor, grid: Grid, keys: Tensor, values: Tensor, bias: Tensor
     ) -> tuple[Tensor, Tensor]:
         queries = split_heads(self.query(rows), grid, self.heads)
-        read, log_weights = attend_openly(queries, memory, bias, grid)
+        read, log_weights = attend_openly(queries, keys, values, bias, grid)
         return self.residual(rows, self.output(read)), log_weights
 
 

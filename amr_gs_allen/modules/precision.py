@@ -82,7 +82,8 @@ class Linear(nn.Linear):
         if precision == "bf16":
             return functional.linear(rows.bfloat16(), weight, bias)
         # A scale for each row, so that no row depends on its neighbours.
-        scale = rows.abs().amax(dim=-1, keepdim=True).div_(127).clamp_min_(1e-12)
+        scale = torch.maximum(rows.amax(dim=1, keepdim=True), rows.amin(dim=1, keepdim=True).neg_())
+        scale = scale.div_(127).clamp_min_(1e-12)
         product = getattr(torch.ops.quantized, _INT8_PRODUCT)(rows / scale, 1.0, 128, weight)
         return torch.addcmul(bias, product, scale, out=product)
 

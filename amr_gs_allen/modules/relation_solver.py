@@ -6,6 +6,8 @@ from torch import Tensor, nn
 from amr_gs_allen.modules.layers import CrossAttention, FeedForward
 from amr_gs_allen.modules.memory import Scene
 
+_PARTS = ("keys", "values")
+
 
 class RelationSolver(nn.Module, Registrable):
     default_implementation = "multi_head"
@@ -31,9 +33,11 @@ class MultiHeadRelationSolver(RelationSolver):
         self.feed_forward = FeedForward(dim, feed_forward, dropout)
 
     def remember(self, nodes: Tensor, scene: Scene) -> None:
-        attention = self.attention
-        scene.graph.append(self, attention.project(nodes), scene.grid, 2 * attention.heads)
+        # In tables of their own, which a batched product can read without copying them.
+        for name, rows in zip(_PARTS, self.attention.project(nodes).chunk(2, dim=1), strict=True):
+            scene.graph.append((self, name), rows, scene.grid, self.attention.heads)
 
     def forward(self, state: Tensor, scene: Scene) -> tuple[Tensor, Tensor]:
-        state, heads = self.attention.openly(state, scene.grid, scene.graph[self], scene.graph_bias)
+        keys, values = (scene.graph[self, name] for name in _PARTS)
+        state, heads = self.attention.openly(state, scene.grid, keys, values, scene.graph_bias)
         return self.feed_forward(state), heads.amax(dim=1)
