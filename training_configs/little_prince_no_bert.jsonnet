@@ -4,5 +4,5 @@
   knows_words:: true,
   rate:: 4e-4,
   epochs:: 25,
-  model+: { metric+: { ignore_wiki: true } },
+  model+: { search+: { margin: 2 }, metric+: { ignore_wiki: true } },
 }

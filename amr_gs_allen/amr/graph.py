@@ -108,7 +108,7 @@ class Graph:
         while reached or put_off:
             if reached:
                 node = reached.popleft()
-                moves = []
+                moves: list[tuple[Edge, int, int]] = []
                 for edge, other in around[node]:
                     waits = prefer_forward and edge.source != node
                     (put_off if waits else moves).append((edge, node, other))

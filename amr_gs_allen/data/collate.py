@@ -104,8 +104,9 @@ def _symbols(featurizer: Featurizer, sentences: Sequence[SentenceFeatures], mask
     )
     generated = len(featurizer.outputs)
     offset: Array = np.cumsum([0, *counts[:-1]])
-    columns: Array = np.ascontiguousarray(table.T)
-    return Symbols(candidates, generated, generated + max(counts), offset, *columns, spellings)
+    input_id, kind, sense_row = np.ascontiguousarray(table.T)
+    count = generated + max(counts)
+    return Symbols(candidates, generated, count, offset, input_id, kind, sense_row, spellings)
 
 
 @lru_cache(maxsize=4)

@@ -47,7 +47,7 @@ class ExampleField(Field):
             graph = self.graph and featurizer.transformed(self.sentence, self.graph)
             self._prepared = featurizer.sentence(self.sentence), graph
         sentence, graph = self._prepared
-        return sentence, graph and featurizer.graph(graph, sentence, shuffling)
+        return sentence, featurizer.graph(graph, sentence, shuffling) if graph else None
 
     def as_tensor(self, padding_lengths: dict[str, int]) -> "ExampleField":
         return self

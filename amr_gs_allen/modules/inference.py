@@ -48,8 +48,6 @@ class IterativeInference(Inference):
 
     With `min_rounds`, each training batch draws its number of rounds from there up to `rounds`.
     With `from_last_node`, a step starts from the newest node's state as well as the sentence's.
-    With `settled`, a hypothesis on a CPU stops early once a round has moved none of its attention
-    weights by more than that.
     """
 
     def __init__(
@@ -59,7 +57,6 @@ class IterativeInference(Inference):
         rounds: int = 4,
         min_rounds: int | None = None,
         from_last_node: bool = False,
-        settled: float | None = None,
     ) -> None:
         super().__init__()
         check_dimensions_match(
@@ -70,7 +67,6 @@ class IterativeInference(Inference):
             raise ConfigurationError("inference needs 1 <= min_rounds <= rounds")
         self.dim = concept_solver.dim
         self.rounds = rounds
-        self.settled = settled
         self.concept_solver = concept_solver
         self.relation_solver = relation_solver
         self.start = Linear(self.dim, self.dim)
@@ -83,33 +79,11 @@ class IterativeInference(Inference):
         if self._from_last_node:
             state = state + nodes
         while True:
-            decision = self._round(state, scene)
-            yield decision
-            state = decision.state
-
-    def _round(self, state: Tensor, scene: Scene) -> Decision:
-        state, relation = self.relation_solver(state, scene)
-        state, alignment = self.concept_solver(state, scene)
-        return Decision(state, alignment, relation)
+            state, relation = self.relation_solver(state, scene)
+            state, alignment = self.concept_solver(state, scene)
+            yield Decision(state, alignment, relation)
 
     def forward(self, nodes: Tensor, scene: Scene, rounds: int | None = None) -> Decision:
         if self.training:
             rounds = int(torch.randint(self._min_rounds, self.rounds + 1, ()))
-        elif rounds is None and self.settled and self.rounds > 2 and nodes.device.type == "cpu":
-            return self._until_settled(nodes, scene, self.settled)
         return super().forward(nodes, scene, rounds)
-
-    def _until_settled(self, nodes: Tensor, scene: Scene, tolerance: float) -> Decision:
-        before, final = islice(self.iterate(nodes, scene), 2)
-        rows, last = torch.arange(len(nodes)), final
-        for _ in range(self.rounds - 2):
-            words = (last.alignment.exp() - before.alignment.exp()).abs().amax(dim=1)
-            edges = (last.relation.exp() - before.relation.exp())[:, 1:].abs()
-            moving = (words > tolerance) | (edges > tolerance).any(dim=1)
-            if not moving.any():
-                break
-            rows, before = rows[moving], last.select(moving)
-            last = self._round(before.state, scene.select(rows))
-            final.state[rows], final.alignment[rows] = last.state, last.alignment
-            final.relation[rows] = last.relation
-        return final

@@ -139,10 +139,6 @@ class Scene:
         states = self.text.projected(_unchanged, heads=1)[:, 0]
         return narrowed(self.grid.pack(self.grid.pad(weights.to(states.dtype)) @ states))
 
-    def select(self, rows: Tensor) -> "Scene":
-        state = (self.visible[rows], self.ancestry[rows], self.coverage[rows])
-        return Scene(self.grid.select(rows), self.text, self.graph, *state)
-
 
 def _unchanged(rows: Tensor) -> Tensor:
     return rows

@@ -41,7 +41,7 @@ class TransformerSequenceEncoder(SequenceEncoder):
         if not inputs:
             raise ConfigurationError("the sequence encoder needs at least one input")
         self.dim = dim
-        self.inputs = nn.ModuleDict(sorted(inputs.items()))
+        self.inputs = nn.ModuleDict(dict(sorted(inputs.items())))
         self.project = Linear(sum(embedder.dim for embedder in inputs.values()), dim)
         self.norm = nn.LayerNorm(dim)
         self.dropout = Dropout(dropout)

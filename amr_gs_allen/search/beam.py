@@ -1,6 +1,7 @@
 """The hypotheses of a batch of sentences, as rows of tensors."""
 
 from dataclasses import dataclass, fields, replace
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -69,7 +70,9 @@ class Beam:
             "depth": own * self.new_depth[:, None],
             "step": own * step,
         }
-        grown = {name: torch.cat([getattr(self, name), added[name]], dim=1) for name in _BY_SLOT}
+        grown: dict[str, Any] = {
+            name: torch.cat([getattr(self, name), added[name]], dim=1) for name in _BY_SLOT
+        }
         return replace(self, **grown)
 
     def select(self, rows: Tensor, grid: Grid) -> "Beam":

@@ -165,16 +165,14 @@ def test_no_node_has_a_core_role_twice(untrained):
     assert repeats(unique_roles=True) == 0
 
 
-def test_rounds_can_change_at_prediction_and_stop_once_settled(untrained):
+def test_rounds_can_change_at_prediction(untrained):
     model, fields = untrained("{ rounds:: 4 }")
     features = [field.features(None)[0] for field in fields[:5]]
 
     def scores(**options):
         return [best.score for best, *_ in search(model, features, **options)]
 
-    two, four = scores(rounds=2), scores()
-    assert two != pytest.approx(four, abs=1e-3)
-    model.decoder.inference.settled = 1.0
-    assert scores() == pytest.approx(two, abs=1e-4)
-    model.decoder.inference.settled = 1e-12
-    assert scores() == pytest.approx(four, abs=1e-4)
+    two = scores(rounds=2)
+    assert two != pytest.approx(scores(), abs=1e-3)
+    model.decoder.inference.rounds = 2
+    assert scores() == two
