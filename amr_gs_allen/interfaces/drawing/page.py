@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from importlib.resources import files
 from itertools import pairwise
 
-from amr_gs_allen.interfaces.drawing.scene import DOUBTFUL, Arrow, Box, Scene, is_doubtful
+from amr_gs_allen.interfaces.drawing.scene import DOUBTFUL, Scene, is_doubtful
 from amr_gs_allen.interfaces.drawing.svg import LINE_HEIGHT, NODE_FONT, draw, safe, text_width
 
 _NAMESPACE = 'xmlns="http://www.w3.org/2000/svg"'
@@ -96,8 +96,7 @@ def _marked_words(scene: Scene) -> str:
 
 def _legend(scenes: Sequence[Scene]) -> dict[str, str]:
     keys = {}
-    parts: list[Box | Arrow] = [part for each in scenes for part in (*each.boxes, *each.arrows)]
-    if any(map(is_doubtful, parts)):
+    if any(is_doubtful(part) for each in scenes for part in each.parts):
         keys["doubtful"] = f"amber: confidence below {DOUBTFUL:.0%}"
     if any(scene.compared for scene in scenes):
         keys |= {"extra": "✗ extra: not in the gold graph", "missing": "+ missing: only in gold"}

@@ -47,6 +47,10 @@ class Scene:
     note: str = ""
     compared: bool = False
 
+    @property
+    def parts(self) -> tuple[Box | Arrow, ...]:
+        return (*self.boxes, *self.arrows)
+
 
 def build(
     parse: Parse, gold: str | None = None, title: str = "", ignore_wiki: bool = False
