@@ -31,8 +31,8 @@ from amr_gs_allen.search.beam_search import BeamSearch, Search
 from amr_gs_allen.training.calibration import Calibration
 from amr_gs_allen.training.metrics import Smatch
 
-# Padded words in one search: enough to fill the products, few enough to stay in a CPU's cache.
-_WORDS_IN_A_BATCH = {"cpu": 1024}
+# Padded words in one search. More would save few steps, and leave a CPU's cache far behind.
+_WORDS_IN_A_BATCH = {"cpu": 2048}
 _WORDS_IN_A_GPU_BATCH = 32_768
 _DEFAULTS = ParseOptions()
 

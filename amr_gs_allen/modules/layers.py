@@ -90,7 +90,7 @@ class Residual(nn.Module):
         self.norm = nn.LayerNorm(dim, eps)
 
     def forward(self, rows: Tensor, update: Tensor) -> Tensor:
-        return self.norm(rows + self.dropout(update))
+        return self.norm(rows + (self.dropout(update) if self.training else update))
 
 
 class FeedForward(nn.Module):

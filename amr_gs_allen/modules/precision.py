@@ -15,7 +15,9 @@ from amr_gs_allen.errors import AmrError
 from amr_gs_allen.hardware import has_bf16
 
 _WEIGHT_LEVELS = 63  # without VNNI, x86 sums pairs of products in 16 bits, which 127 overflows
-_INT8_PRODUCT = "linear_with_input_q_dq_qweight_dq_output_fp32"
+_int8_product: Any = getattr(
+    torch.ops.quantized, "linear_with_input_q_dq_qweight_dq_output_fp32", None
+)
 _current: ContextVar[str] = ContextVar("precision", default="fp32")
 
 
@@ -23,7 +25,7 @@ def has_int8(device: torch.device) -> bool:
     return (
         device.type == "cpu"
         and torch.backends.quantized.engine in ("x86", "fbgemm")
-        and hasattr(torch.ops.quantized, _INT8_PRODUCT)
+        and _int8_product is not None
     )
 
 
@@ -82,9 +84,8 @@ class Linear(nn.Linear):
         if precision == "bf16":
             return functional.linear(rows.bfloat16(), weight, bias)
         # A scale for each row, so that no row depends on its neighbours.
-        scale = torch.maximum(rows.amax(dim=1, keepdim=True), rows.amin(dim=1, keepdim=True).neg_())
-        scale = scale.div_(127).clamp_min_(1e-12)
-        product = getattr(torch.ops.quantized, _INT8_PRODUCT)(rows / scale, 1.0, 128, weight)
+        scale = rows.abs().amax(1, keepdim=True).clamp_min_(1e-12)
+        product = _int8_product(rows / scale, 1 / 127, 128, weight)
         return torch.addcmul(bias, product, scale, out=product)
 
     def _prepare(self, precision: str) -> tuple[Any, Tensor]:

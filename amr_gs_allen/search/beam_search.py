@@ -60,7 +60,8 @@ class _Progress:
 class BeamSearch(Search):
     """A hypothesis scores its concepts and edges and, with `score_labels`, its labels.
 
-    Finished ones are ranked by score / (nodes + 3) ** `length_penalty`. A graph has at most
+    Finished ones are ranked by score / (nodes + 3) ** `length_penalty`. An `end_weight` above 1
+    multiplies the cost of ending, so that doubt does not cut a graph short. A graph has at most
     `nodes_per_word` nodes for each word, and `extra_nodes` more.
 
     A hypothesis is dropped when it can no longer win and, with `margin`, when its
@@ -73,6 +74,7 @@ class BeamSearch(Search):
         beam_size: int = 8,
         margin: float | None = None,
         length_penalty: float = 0.6,
+        end_weight: float = 1.0,
         score_labels: bool = False,
         unique_roles: bool = False,
         frame_roles: bool = False,
@@ -80,13 +82,14 @@ class BeamSearch(Search):
         extra_nodes: int = 10,
     ) -> None:
         super().__init__()
-        if beam_size < 1 or extra_nodes < 1 or min(length_penalty, margin or 0) < 0:
+        if beam_size < 1 or extra_nodes < 1 or min(length_penalty, end_weight, margin or 0) < 0:
             raise ConfigurationError(
-                "beam_size and extra_nodes must be positive, margin and length_penalty not negative"
+                "beam_size and extra_nodes must be positive, and no search setting negative"
             )
         self.beam_size = beam_size
         self.margin = margin
         self.length_penalty = length_penalty
+        self.end_weight = end_weight
         self.score_labels = score_labels
         self.constraints = Constraints(vocab, unique_roles, frame_roles)
         self._nodes_per_word = nodes_per_word
@@ -128,7 +131,8 @@ class BeamSearch(Search):
         )
 
         beam_size = max(options.beam_size or self.beam_size, 2 * options.n_best - 1)
-        endings = grid.pad(beam.score + (concepts[:, END] + SMALLEST_PROBABILITY).log(), -torch.inf)
+        ending = self.end_weight * (concepts[:, END] + SMALLEST_PROBABILITY).log()
+        endings = grid.pad(beam.score + ending, -torch.inf)
         self.constraints.restrict_symbols(concepts, scene, is_root=step == 0)
         probabilities, symbols = concepts.topk(min(beam_size, concepts.size(1)), dim=1)
         scores = grid.pad(beam.score[:, None] + probabilities.log(), -torch.inf).flatten(1)
