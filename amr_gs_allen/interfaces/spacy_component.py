@@ -100,7 +100,7 @@ def make_component(
 
 def _sentences(doc: Doc) -> list[Span]:
     if len(doc) and not doc.has_annotation("SENT_START"):
-        from amr_gs_allen.interfaces.splitting import sentence_starts
+        from amr_gs_allen.amr.boundaries import sentence_starts
 
         starts = set(sentence_starts(doc.text))
         for token in doc:

@@ -15,6 +15,7 @@ from amr_gs_allen.amr.graph import Graph, Node
 from amr_gs_allen.amr.parse_options import ParseOptions, check_precision, with_options
 from amr_gs_allen.amr.sentence import Sentence
 from amr_gs_allen.errors import AmrError
+from amr_gs_allen.predictors import long_lines
 from amr_gs_allen.predictors.result import Parse, Word, describe
 
 logger = logging.getLogger(__name__)
@@ -106,15 +107,20 @@ class AmrPredictor(Predictor):
 
     def _search(self, sentences: Sequence[Sentence], options: ParseOptions) -> list[Parse]:
         refusals = [limits.token_refusal(len(sentence.tokens)) for sentence in sentences]
-        accepted = [each for each, refusal in zip(sentences, refusals, strict=True) if not refusal]
+        divided = [
+            [] if refusal else long_lines.parts_of(sentence)
+            for sentence, refusal in zip(sentences, refusals, strict=True)
+        ]
+        accepted = [part for parts in divided for part in parts]
         found = iter(self._model.parse(accepted, options) if accepted else ())
         parses = []
-        for sentence, refusal in zip(sentences, refusals, strict=True):
+        for sentence, parts, refusal in zip(sentences, divided, refusals, strict=True):
             if refusal:
                 parses.append(Parse(sentence.text, error=refusal))
                 continue
             words = [Word(token.text, token.start, token.end) for token in sentence.tokens]
-            best, *rest = (describe(sentence.text, words, g.graph, g.score) for g in next(found))
+            graphs = long_lines.joined(parts, [next(found) for _ in parts], options.n_best)
+            best, *rest = (describe(sentence.text, words, g.graph, g.score) for g in graphs)
             parses.append(replace(best, alternatives=tuple(rest)) if rest else best)
         return parses
 
