@@ -1,17 +1,18 @@
 """Scores for corpus files, with a check that their entries are in step."""
 
 import html
+import json
 import os
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 
-from amr_gs_allen.amr.corpus import Entry, MalformedGraph, read_entries
+from amr_gs_allen.amr.corpus import Entry, MalformedGraph, corpus_files, read_entries
 from amr_gs_allen.errors import AmrError, InputError
 from amr_gs_allen.scoring.scorer import Report, Scorer
-from amr_gs_allen.textio import StrPath
+from amr_gs_allen.textio import StrPath, read_lines
 
 # What tokenisers and cleaners add or remove: tags, and the Penn Treebank's names for brackets.
 _MARKUP = re.compile(r"<\s*/?\s*[a-z][^<>]*>|-[lr][rsc]b-")
@@ -29,7 +30,14 @@ def score_files(
 
 
 def load_entries(source: StrPath) -> list[Entry]:
-    entries = list(read_entries(source))
+    """The entries of AMR corpus files, and of JSON lines in files named `*.jsonl`."""
+    entries: list[Entry] = []
+    for path in corpus_files(source):
+        is_json = path.removesuffix(".gz").endswith(".jsonl")
+        found = list(_json_entries(path) if is_json else read_entries(path))
+        if found and all(entry.text.startswith("{") for entry in found):
+            raise InputError("looks like JSON lines, which need a file named *.jsonl", path)
+        entries += found
     if not entries:
         raise InputError("holds no graphs", os.fspath(source))
     return entries
@@ -72,6 +80,25 @@ def check_in_step(
         lone = max(pred, gold, key=len)[common]
         message = f"entry {common + 1} has no partner: {_describe(lone)} ({sizes})"
         raise InputError(message, lone.path, lone.line)
+
+
+def _json_entries(path: str) -> Iterator[Entry]:
+    """As the parser writes them. A record with an `error` is an entry whose graph is missing."""
+    for number, line in read_lines(path):
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            text = "" if "error" in record else record["penman"]
+            # On one line, so that a fault in the graph is reported at the record's own.
+            rows = (row for row in text.split("\n") if not row.startswith("#"))
+            fields = {"id": record.get("id"), "snt": record.get("sentence")}
+        except (AttributeError, LookupError, TypeError, ValueError):
+            raise InputError(
+                "not a JSON object with a graph under 'penman'", path, number
+            ) from None
+        metadata = {key: str(value) for key, value in fields.items() if value is not None}
+        yield Entry(path, number, metadata, " ".join(rows))
 
 
 def _placed(entry: Entry, cause: str) -> str:
