@@ -12,6 +12,7 @@ from allennlp.predictors.predictor import Predictor
 
 from amr_gs_allen.amr import limits
 from amr_gs_allen.amr.graph import Graph, Node
+from amr_gs_allen.amr.normalize import normalize
 from amr_gs_allen.amr.parse_options import ParseOptions, check_precision, with_options
 from amr_gs_allen.amr.sentence import Sentence
 from amr_gs_allen.errors import AmrError
@@ -128,7 +129,7 @@ class AmrPredictor(Predictor):
 def _without_model(text: str) -> Parse | None:
     if refusal := limits.text_refusal(text):
         return Parse(text, error=refusal)
-    return None if text.strip() else describe(text, (), _EMPTY)
+    return None if normalize(text).text.strip() else describe(text, (), _EMPTY)
 
 
 def _isolating(

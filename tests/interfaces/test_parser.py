@@ -113,7 +113,8 @@ def test_running_text_and_empty_text(parser):
         "We stay.",
     ]
     assert parser.parse([]) == []
-    assert parser.parse(" ").penman == "(a / amr-empty)"
+    for text in (" ", "\ufeff", "\u200b <br/>"):
+        assert parser.parse(text).penman == "(a / amr-empty)"
 
 
 @pytest.mark.parametrize(
