@@ -7,7 +7,7 @@ from typing import Any, cast
 
 import torch
 from allennlp.common.checks import ConfigurationError
-from allennlp.common.util import lazy_groups_of
+from allennlp.common.util import is_distributed, lazy_groups_of
 from allennlp.data import DataLoader, DatasetReader, Instance, Vocabulary
 from allennlp.data.samplers import MaxTokensBatchSampler
 from allennlp.nn.util import dist_reduce
@@ -19,6 +19,7 @@ from amr_gs_allen.data.bulk import collector_paused
 from amr_gs_allen.data.fields import ExampleField
 from amr_gs_allen.data.reader import AmrReader
 from amr_gs_allen.data.vocabulary import AmrVocabulary
+from amr_gs_allen.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -63,6 +64,8 @@ class AmrLoader(DataLoader):
             raise ConfigurationError("the data loader 'amr' needs the dataset reader 'amr'")
         with collector_paused():
             self._instances = list(reader.read(data_path))
+        if not self._instances and not is_distributed():
+            raise InputError("it holds no usable graph", data_path)
         self._fields = [cast(ExampleField, instance["example"]) for instance in self._instances]
         self._epoch = [i for i, field in enumerate(self._fields) for _ in range(field.weight)]
         self._annotator = reader.annotator

@@ -41,6 +41,12 @@ def test_a_folder_a_glob_and_weights(tmp_path):
         assert [s.text for batch in loader for s in batch["example"].sentences] == list("abbb")
 
 
+def test_an_empty_corpus_gets_no_score(tmp_path):
+    (path := tmp_path / "empty.amr").write_text("# only a comment\n")
+    with pytest.raises(InputError, match="no usable graph"):
+        AmrLoader(AmrReader(), str(path))
+
+
 def indexed(loader):
     loader.index_with(AmrVocabulary.from_examples(loader.iter_instances(), min_output_count=1))
     return loader

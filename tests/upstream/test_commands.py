@@ -132,3 +132,17 @@ print(*sys.modules)
     modules = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
     heavy = "cached_path nltk pytest scipy sklearn spacy tensorboardX torch._dynamo transformers"
     assert not set(heavy.split()) & set(modules.split())
+
+
+@pytest.mark.parametrize(
+    ("option", "value", "cause"),
+    [
+        ("--predictor-args", "{x", "not a JSON object"),
+        ("--overrides", "{x", "overrides"),
+        ("--cuda-device", "99", "GPU"),
+    ],
+)
+def test_a_bad_option_is_one_line(allennlp, toy_run, option, value, cause):
+    Path("in").write_text('{"x": 1}\n')
+    message = allennlp("predict", toy_run / "model.tar.gz", "in", option, value)
+    assert cause in message and "\n" not in message
