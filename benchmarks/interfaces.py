@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from amr_gs_allen.amr.corpus import Entry, read_entries
+from amr_gs_allen.interfaces.loading import find_archive
 from benchmarks import sentences
 from benchmarks.bench import Bench, Speed, bare, table
 from benchmarks.processes import Cost, Failed, Skipped, probe, run, script
@@ -42,7 +43,7 @@ class _FileRun:
 def _run_once(
     bench: Bench, interface: str, texts: list[str], threads: int, workers: int
 ) -> tuple[Cost, list[str]]:
-    archive = str(bench.weights("ours"))
+    archive = str(find_archive(None))
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "input.txt"), Path(folder, "output.txt")
         if interface == "allennlp predict":
@@ -80,11 +81,11 @@ def _run_file(
 
 
 def _file(bench: Bench) -> list[Entry]:
-    return sentences.book()[:600] if bench.quick else sentences.thousands(quick=False)
+    return sentences.thousands(bench.quick)
 
 
 def interfaces(bench: Bench) -> str:
-    """One file through each interface, as a whole process. Ratios are to the fastest."""
+    """The bundled model through each interface, as a whole process, against the fastest."""
     names = ["Parser", "amr-gs parse", "allennlp predict"]
     if find_spec("spacy"):
         names.append("spaCy")

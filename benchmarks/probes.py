@@ -171,6 +171,7 @@ def train_ours(overrides: dict[str, Any]) -> dict[str, Any]:
     import_plugins()
     os.environ.update(places.training_data())
     params = Params.from_file(places.TRAINING_CONFIG, {**overrides, "trainer.num_epochs": 2})
+    params["trainer"].pop("callbacks")
     for key in ("validation_data_path", "random_seed", "numpy_seed", "pytorch_seed"):
         params.pop(key, None)
     torch.manual_seed(0)
