@@ -6,12 +6,12 @@ local frames = lexicon('propbank-amr-frames-arg-descr.txt');
 
 (import 'lib/bundled.libsonnet') {
   transforms:: [{ type: 'wiki', restore: false }, 'fold_names'],
-  max_tokens:: 6000,
-  epochs:: 20,
+  max_tokens:: 1000,
+  epochs:: 4,
 
-  dataset_reader+: { weights: { 'gold.txt': 3, 'bio.txt': 3 } },
+  dataset_reader+: { weights: { 'gold.txt': 3, 'bio.txt': 2 } },
   data_loader+: {
-    random_order: 0.2,
+    random_order: 0,
     num_workers: std.parseInt(env.optional('LOADER_WORKERS', '0')),
     augmenters: [
       { type: 'names', probability: 0.35 },
@@ -49,9 +49,5 @@ local frames = lexicon('propbank-amr-frames-arg-descr.txt');
       'number',
       'name',
     ],
-  },
-  trainer+: {
-    validate_every: 10,
-    moving_average: { type: 'exponential', decay: 0.999 },
   },
 }

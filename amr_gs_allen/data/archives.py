@@ -7,8 +7,7 @@ from pathlib import Path
 from allennlp.models.archival import extracted_archive
 
 from amr_gs_allen.errors import InputError
-
-BUNDLED = Path(__file__).parents[1] / "pretrained" / "model.tar.gz"
+from amr_gs_allen.pretrained import BUNDLED
 
 
 @contextmanager

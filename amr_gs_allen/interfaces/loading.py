@@ -3,10 +3,10 @@
 import os
 import re
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from amr_gs_allen.errors import AmrError, InputError
+from amr_gs_allen.pretrained import BUNDLED
 from amr_gs_allen.textio import StrPath
 
 if TYPE_CHECKING:
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
 
     from amr_gs_allen.predictors.amr import AmrPredictor
 
-BUNDLED = Path(__file__).resolve().parent.parent / "pretrained" / "model.tar.gz"
 
 Device = str | int | None
 

@@ -108,7 +108,7 @@ class TransformerGraphEncoder(GraphEncoder):
         ids = masked(table.input_id[rows], self._masking * self.training, UNKNOWN)
         features = self.concepts(ids) + self.kinds(table.kind[rows])
         if self.characters:
-            if rows.device.type == "cpu":
+            if scene.grid.counts_cells(rows.device):
                 distinct, where = rows.unique(return_inverse=True)
                 spelled = self.characters(table.spellings[distinct]).index_select(0, where)
             else:

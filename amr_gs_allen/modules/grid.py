@@ -20,10 +20,15 @@ class Grid:
     device: torch.device
     cells: Tensor | None = None
 
+    @staticmethod
+    def counts_cells(device: torch.device) -> bool:
+        """Whether shapes may follow the data on this device, at the price of waiting for it."""
+        return device.type == "cpu"
+
     @classmethod
     def of(cls, mask: Tensor) -> "Grid":
         cells = None
-        if mask.device.type == "cpu" and not mask.all():
+        if cls.counts_cells(mask.device) and not mask.all():
             cells = mask.flatten().nonzero().squeeze(1)
         return cls(mask.size(0), mask.size(1), mask.device, cells)
 

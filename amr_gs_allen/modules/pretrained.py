@@ -79,7 +79,7 @@ class PretrainedEmbedder(WordEmbedder):
         windows = Grid.of(pieces.mask)
         word = windows.pack(pieces.word)
         # A GPU encodes a batch faster than the host could look its sentences up.
-        reuse = self.training and not self._fine_tune and word.device.type == "cpu"
+        reuse = self.training and not self._fine_tune and Grid.counts_cells(word.device)
         states = self._recall(pieces, windows) if reuse else self._encode(pieces, windows)
         count = words.mask.numel() + 1
         sums = states.new_zeros(count, self.dim).index_add(0, word, states)

@@ -144,7 +144,7 @@ class BeamSearch(Search):
             scores = self._finish(endings, scores, beam_size, margin, progress, step)
         scores = self._pruned(scores, margin, progress, step + 1)
 
-        if grid.device.type == "cpu":
+        if Grid.counts_cells(grid.device):
             width = int((scores > -torch.inf).sum(dim=1).max())
             if not width:
                 return None
@@ -159,7 +159,7 @@ class BeamSearch(Search):
         beam, expansion = attach(beam, progress.scene(beam), decision.select(rows), choice)
         progress.trail.record(progress.sentences, next_grid, expansion)
 
-        if grid.device.type == "cpu":  # Edges cost too: spare the next step those now behind.
+        if Grid.counts_cells(grid.device):  # Spare the next step those whose edges set them back.
             scores = self._pruned(next_grid.pad(beam.score, -torch.inf), margin, progress, step + 1)
             rows = (next_grid.pack(scores) > -torch.inf).nonzero().squeeze(1)
             beam = beam.select(rows, next_grid.select(rows))

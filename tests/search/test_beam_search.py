@@ -57,8 +57,16 @@ def test_cached_search_scores_as_teacher_forcing_does(untrained, changes):
 
 @both_models
 def test_so_it_does_with_every_cell_a_row_as_on_a_gpu(untrained, changes, monkeypatch):
-    monkeypatch.setattr(Grid, "of", classmethod(lambda cls, mask: cls(*mask.shape, mask.device)))
-    assert_search_equals_forcing(*untrained(changes))
+    model, fields = untrained(changes)
+    model.search.length_penalty = 1.0
+    sentences = [field.sentence for field in fields]
+    packed = [best.graph for best, *_ in model.parse(sentences)]
+    loss = model.loss(fields[0].batch_tensors(fields)).item()
+    monkeypatch.setattr(Grid, "counts_cells", staticmethod(lambda device: False))
+    dense = [best.graph for best, *_ in model.parse(sentences)]
+    assert dense == packed
+    assert model.loss(fields[0].batch_tensors(fields)).item() == pytest.approx(loss, rel=1e-5)
+    assert_search_equals_forcing(model, fields)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
@@ -130,7 +138,7 @@ def test_padding_leaves_the_loss_alone(untrained, changes):
 
 
 @both_models
-@pytest.mark.parametrize("seed, precision", enumerate(["auto", "bf16"]))
+@pytest.mark.parametrize("seed, precision", [(0, "auto"), (1, "bf16")])
 def test_an_untrained_model_gives_graphs_that_read_back(
     untrained, changes, seed, precision, caplog
 ):
