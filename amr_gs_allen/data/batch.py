@@ -88,7 +88,7 @@ class Targets(_Arrays):
     ancestry: Tensor
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Batch(_Arrays):
     """`sentences` and `gold`, the untouched PENMAN text, are there to be parsed and scored."""
 
@@ -97,6 +97,9 @@ class Batch(_Arrays):
     targets: Targets | None
     sentences: list[Sentence]
     gold: list[str | None]
+
+    def __repr__(self) -> str:
+        return f"Batch of {len(self.words.mask)} sentences"
 
 
 def climb(ancestry: Any, rows: Any, parent: Any) -> Any:
