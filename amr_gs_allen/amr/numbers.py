@@ -12,7 +12,7 @@ from typing import NamedTuple
 _SMALL = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
     fifteen sixteen seventeen eighteen nineteen""".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+SCALES = {"thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "mln": 10**6, "bn": 10**9, "bln": 10**9}
 _VALUES = {word: value for value, word in enumerate(_SMALL)}
 _VALUES |= {word: 20 + 10 * index for index, word in enumerate(_TENS)}
@@ -49,9 +49,9 @@ def _ordinal_word(cardinal: str) -> str:
     return _IRREGULAR_ORDINALS.get(cardinal) or re.sub("y$", "ie", cardinal) + "th"
 
 
-_CARDINALS = {_ordinal_word(word): word for word in (*_VALUES, *_SCALES, "hundred")}
+_CARDINALS = {_ordinal_word(word): word for word in (*_VALUES, *SCALES, "hundred")}
 _OPENERS = frozenset(
-    {*_VALUES, *_SCALES, *_MULTIPLIERS, *_CARDINALS, *_NAMED_TIMES, "half", "quarter"}
+    {*_VALUES, *SCALES, *_MULTIPLIERS, *_CARDINALS, *_NAMED_TIMES, "half", "quarter"}
 )
 
 
@@ -84,7 +84,7 @@ def read_number(words: Sequence[str], start: int) -> Reading | None:
     if (digits := numeral(word)) is not None:
         value, end = Decimal(digits), start + 1
         in_money = start > 0 and words[start - 1] in ("$", "£", "€", "¥")
-        scales = _SCALES | _MULTIPLIERS | (_SHORT_SCALES if in_money else {"bn": 10**9})
+        scales = SCALES | _MULTIPLIERS | (_SHORT_SCALES if in_money else {"bn": 10**9})
         while (scale := _at(words, _past_hyphen(words, end))) in scales and end < start + 4:
             value, end = value * scales[scale], _past_hyphen(words, end) + 1
         return Reading(digits if end == start + 1 else _plain(value), end)
@@ -93,7 +93,7 @@ def read_number(words: Sequence[str], start: int) -> Reading | None:
         return Reading(_plain(Decimal(digits) * _SHORT_SCALES[short[2]]), start + 1)
     if word == "half" and _at(words, start + 1) == "a":
         scale = _at(words, start + 2)
-        if size := _SCALES.get(scale) or _MULTIPLIERS.get(scale):
+        if size := SCALES.get(scale) or _MULTIPLIERS.get(scale):
             return Reading(str(size // 2), start + 3)
     whole = _read_words(words, start)
     return whole and _with_fraction(words, whole)
@@ -150,19 +150,20 @@ def read_time(words: Sequence[str], start: int, *, bare: bool = False) -> Readin
     return Reading(f"{hour}:{minutes:02}{clock[3] or '' if clock else ''}", end)
 
 
-def spell_number(value: int) -> str:
-    """A natural number in words: 205 is "two hundred and five"."""
+def spell_number(value: int, *, conjunction: bool = True) -> str:
+    """A natural number in words: 205 is "two hundred and five", or lacks the "and"."""
     if value < 20:
         return _SMALL[value]
     if value < 100:
         return _TENS[value // 10 - 2] + (f"-{_SMALL[value % 10]}" if value % 10 else "")
     name, size = max(
-        (scale for scale in (("hundred", 100), *_SCALES.items()) if scale[1] <= value),
+        (scale for scale in (("hundred", 100), *SCALES.items()) if scale[1] <= value),
         key=lambda scale: scale[1],
     )
     count, rest = divmod(value, size)
-    tail = f"{' and' if rest < 100 else ''} {spell_number(rest)}" if rest else ""
-    return f"{spell_number(count)} {name}{tail}"
+    words = f"{spell_number(count, conjunction=conjunction)} {name}"
+    joint = " and " if conjunction and rest < 100 else " "
+    return words + joint + spell_number(rest, conjunction=conjunction) if rest else words
 
 
 def spell_ordinal(value: int, *, digits: bool = False) -> str:
@@ -182,8 +183,8 @@ def _read_words(words: Sequence[str], start: int) -> Reading | None:
             room = 10 if _VALUES[word] >= 20 else 0
         elif word in _MULTIPLIERS and (0 < group < 100 or at == start):
             group, room = (group or 1) * _MULTIPLIERS[word], 100 if word == "hundred" else 0
-        elif _SCALES.get(word, largest) < largest and (group or at == start):
-            largest = _SCALES[word]
+        elif SCALES.get(word, largest) < largest and (group or at == start):
+            largest = SCALES[word]
             total, group, room = total + (group or 1) * largest, 0, 100
         else:
             break
@@ -203,7 +204,7 @@ def _with_fraction(words: Sequence[str], whole: Reading) -> Reading:
         end += 1
     if not digits:
         return whole
-    scale = _SCALES.get(_at(words, end))
+    scale = SCALES.get(_at(words, end))
     return Reading(_plain(Decimal(f"{whole.value}.{digits}") * (scale or 1)), end + bool(scale))
 
 

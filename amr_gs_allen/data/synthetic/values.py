@@ -8,26 +8,10 @@ from collections.abc import Callable
 from decimal import Decimal
 from random import Random
 
+from amr_gs_allen.amr.numbers import MONTHS, SCALES, spell_number, spell_ordinal
+
 Maker = Callable[[Random, bool], tuple[str, str]]
 
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen"
-).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_SCALES = {"billion": 10**9, "million": 10**6, "thousand": 1000, "hundred": 100}
-_ORDINALS = {
-    "one": "first",
-    "two": "second",
-    "three": "third",
-    "five": "fifth",
-    "eight": "eighth",
-    "nine": "ninth",
-    "twelve": "twelfth",
-}
-_MONTHS = (
-    "January February March April May June July August September October November December"
-).split()
 _ADDRESS_WORDS = (
     "harbor maple travel books city news help shop docs blue north garden studio market tickets "
     "library photo recipes data alpine river jobs clinic school forum sales info orders team"
@@ -35,38 +19,15 @@ _ADDRESS_WORDS = (
 _ENDINGS = "com com org net edu gov io co.uk de info".split()
 
 
-def number_words(value: int, conjunction: bool = False) -> str:
-    """231 is "two hundred thirty-one", or with `conjunction` "two hundred and thirty-one"."""
-    if value < 20:
-        return _UNITS[value]
-    if value < 100:
-        return _TENS[value // 10 - 2] + (f"-{_UNITS[value % 10]}" if value % 10 else "")
-    name, scale = next(item for item in _SCALES.items() if value >= item[1])
-    count, rest = divmod(value, scale)
-    words = f"{number_words(count, conjunction)} {name}"
-    if not rest:
-        return words
-    return (
-        words + (" and " if conjunction and rest < 100 else " ") + number_words(rest, conjunction)
-    )
-
-
-def ordinal_words(value: int) -> str:
-    words = number_words(value)
-    last = words.replace("-", " ").split()[-1]
-    regular = last[:-1] + "ieth" if last.endswith("y") else last + "th"
-    return words.removesuffix(last) + _ORDINALS.get(last, regular)
-
-
 def _cardinal(value: int, random: Random, spoken: bool) -> str:
     if spoken or random.random() < (0.65 if value <= 12 else 0.4 if value < 1000 else 0.15):
-        words = number_words(value, random.random() < 0.7)
+        words = spell_number(value, conjunction=random.random() < 0.7)
         return words.replace("-", " ") if spoken else words
     return f"{value:,}" if random.random() < 0.75 else str(value)
 
 
 def _nth(value: int, random: Random, spoken: bool) -> str:
-    words = ordinal_words(value)
+    words = spell_ordinal(value)
     if spoken:
         return words.replace("-", " ")
     return words if random.random() < 0.55 else f"{value}{words[-2:]}"
@@ -87,7 +48,7 @@ def _digits(value: int, random: Random, spoken: bool) -> str:
 def _year(value: int, random: Random, spoken: bool) -> str:
     century, rest = divmod(value, 100)
     if spoken and rest >= 10 and (century < 20 or random.random() < 0.5):
-        return f"{number_words(century)} {number_words(rest)}".replace("-", " ")
+        return f"{spell_number(century)} {spell_number(rest)}".replace("-", " ")
     return _digits(value, random, spoken)
 
 
@@ -101,14 +62,14 @@ def _hundreds(random: Random, spoken: bool) -> tuple[str, str]:
 
 def _decimal(random: Random, spoken: bool) -> tuple[str, str]:
     whole, tenths = random.randint(0, random.choice([9, 9, 60])), random.randint(1, 9)
-    said = f"{_cardinal(whole, random, True)} point {_UNITS[tenths]}"
+    said = f"{_cardinal(whole, random, True)} point {spell_number(tenths)}"
     return said if spoken else f"{whole}.{tenths}", f"{whole}.{tenths}"
 
 
 def _millions(random: Random, spoken: bool) -> tuple[str, str]:
     words, value = random.choice([_decimal, _between(1, 12), _between(13, 400)])(random, spoken)
     scale = random.choice(["million", "million", "billion"])
-    return f"{words} {scale}", str(int(Decimal(value) * _SCALES[scale]))
+    return f"{words} {scale}", str(int(Decimal(value) * SCALES[scale]))
 
 
 def _price(random: Random, spoken: bool) -> tuple[str, str]:
@@ -120,7 +81,7 @@ def _price(random: Random, spoken: bool) -> tuple[str, str]:
 
 def _month(random: Random, spoken: bool) -> tuple[str, str]:
     month = random.randint(1, 12)
-    return _MONTHS[month - 1], f"date-entity :month {month}"
+    return MONTHS[month - 1], f"date-entity :month {month}"
 
 
 def _date(random: Random, spoken: bool) -> tuple[str, str]:
@@ -145,7 +106,7 @@ def _clock(random: Random, spoken: bool) -> tuple[str, str]:
     """A time that says "pm" is put on the 24-hour clock; any other keeps its hour."""
     hour = random.randint(1, 11)
     minute = random.choice([0, 0, 0, 0, 30, 30, 15, 45, 10, 20, 25, 40, 50, 55])
-    said = number_words(hour) + (f" {_cardinal(minute, random, True)}" if minute else "")
+    said = spell_number(hour) + (f" {_cardinal(minute, random, True)}" if minute else "")
     written = f"{hour}:{minute:02}"
     style = random.random()
     if style < 0.45:
@@ -162,9 +123,9 @@ def _clock(random: Random, spoken: bool) -> tuple[str, str]:
         words = f"{_cardinal(hour, random, spoken)} o'clock"
     else:
         idioms = {
-            15: f"a quarter past {_UNITS[hour]}",
-            30: f"half past {_UNITS[hour]}",
-            45: f"a quarter to {_UNITS[hour + 1]}",
+            15: f"a quarter past {spell_number(hour)}",
+            30: f"half past {spell_number(hour)}",
+            45: f"a quarter to {spell_number(hour + 1)}",
         }
         words = random.choice([said if spoken else written, said, idioms.get(minute, said)])
     return words, f'date-entity :time "{hour}:{minute:02}"'

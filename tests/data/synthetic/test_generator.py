@@ -6,10 +6,11 @@ import penman
 import pytest
 from penman.models import amr
 
+from amr_gs_allen.amr.numbers import spell_number, spell_ordinal
 from amr_gs_allen.data.synthetic import generate
 from amr_gs_allen.data.synthetic.generator import SHARES, realise
 from amr_gs_allen.data.synthetic.grammar import Template, load_grammar
-from amr_gs_allen.data.synthetic.values import MAKERS, number_words, ordinal_words
+from amr_gs_allen.data.synthetic.values import MAKERS
 
 FRAME = re.compile(r".+-\d\d")
 
@@ -105,9 +106,9 @@ def test_speech_has_lower_case_names():
 
 
 def test_numbers_in_words():
-    assert number_words(31) == "thirty-one"
-    assert number_words(12_405, conjunction=True) == "twelve thousand four hundred and five"
-    assert [ordinal_words(n) for n in (4, 12, 20, 31)] == [
+    assert spell_number(31) == "thirty-one"
+    assert spell_number(12_405, conjunction=True) == "twelve thousand four hundred and five"
+    assert [spell_ordinal(n) for n in (4, 12, 20, 31)] == [
         "fourth",
         "twelfth",
         "twentieth",
