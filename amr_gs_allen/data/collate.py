@@ -99,9 +99,9 @@ def _symbols(featurizer: Featurizer, sentences: Sequence[SentenceFeatures], mask
     copies = [node for features in sentences for node in features.copies]
     # Search may point past a sentence's last copy in a hypothesis that is already lost.
     copies += featurizer.outputs[:1] * max(counts)
-    table, spellings = map(
-        np.concatenate, zip(_generated(featurizer), _table(featurizer, copies), strict=True)
-    )
+    both = zip(_generated(featurizer), _table(featurizer, copies), strict=True)
+    joined: list[Array] = [np.concatenate(parts) for parts in both]
+    table, spellings = joined
     generated = len(featurizer.outputs)
     offset: Array = np.cumsum([0, *counts[:-1]])
     input_id, kind, sense_row = np.ascontiguousarray(table.T)
