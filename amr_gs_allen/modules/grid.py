@@ -47,6 +47,13 @@ class Grid:
     def column(self) -> Tensor:
         return self.places % self.width
 
+    @cached_property
+    def runs(self) -> list[tuple[int, int]]:
+        """Consecutive sentences with equally many rows: how many they are, and that number."""
+        lengths = self.sentence.unique_consecutive(return_counts=True)[1]
+        lengths, counts = lengths.unique_consecutive(return_counts=True)
+        return list(zip(counts.tolist(), lengths.tolist(), strict=True))
+
     def pack(self, table: Tensor) -> Tensor:
         """(sentences, width, ...) to (R, ...)."""
         rows = table.flatten(0, 1)

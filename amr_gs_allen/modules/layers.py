@@ -70,6 +70,17 @@ def attend(queries: Tensor, memory: Tensor, bias: Tensor, grid: Grid, dropout: f
     return merge_heads(read, grid)
 
 
+def attend_unpadded(projected: Tensor, grid: Grid, heads: int) -> Tensor:
+    """Self-attention from rows of queries, keys and values. Unpadded, it needs no float64."""
+    parts = projected.split([count * length for count, length in grid.runs])
+    read = []
+    for part, shape in zip(parts, grid.runs, strict=True):
+        queries, keys, values = part.view(*shape, 3, heads, -1).permute(2, 0, 3, 1, 4).unbind()
+        table = functional.scaled_dot_product_attention(queries, keys, values)
+        read.append(table.transpose(1, 2).flatten(0, 1))
+    return torch.cat(read).flatten(1)
+
+
 def attend_openly(
     queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor, grid: Grid
 ) -> tuple[Tensor, Tensor]:
@@ -129,6 +140,8 @@ class SelfAttention(nn.Module):
     ) -> Tensor:
         """With a `memory`, the rows join those of earlier calls, and attend to them too."""
         projected, heads, dim = self.project(rows), self.heads, rows.size(1)
+        if memory is None and grid.counts_cells(rows.device) and not torch.is_grad_enabled():
+            return self.residual(rows, self.output(attend_unpadded(projected, grid, heads)))
         if memory is None:
             queries, others = split_heads(projected, grid, 3 * heads).split([heads, 2 * heads], 1)
         else:
