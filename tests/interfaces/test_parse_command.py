@@ -40,6 +40,8 @@ def start(tiny_archive):
         command = [sys.executable, "-m", "amr_gs_allen.interfaces.cli", "parse", "--workers=2"]
         command += ["--model", tiny_archive, "--device=cpu", "--precision=fp32", *arguments]
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
+        # A background job, as CI may be, hands on an ignored SIGINT.
+        pipes["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
         started.append(subprocess.Popen(command, encoding="utf-8", start_new_session=True, **pipes))
         return started[-1]
 
