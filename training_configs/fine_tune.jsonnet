@@ -1,9 +1,9 @@
 // Adapts the bundled model to your corpus. New concepts and roles join its vocabulary.
 (import 'lib/bundled.libsonnet') {
   max_tokens:: 400,
-  epochs:: 8,
-  rate:: 2e-4,
-  encoder_rate:: 5e-5,
+  epochs:: 20,
+  rate:: 6e-4,
+  encoder_rate:: 1e-4,
   warmup:: 10,
 
   vocabulary: { type: 'amr', extend: 'bundled', min_input_count: 2, min_output_count: 1 },
@@ -12,5 +12,5 @@
     pretrained_file: 'bundled',
     sequence_encoder+: { inputs+: { bert+: { pretrained_file: null } } },
   },
-  trainer+: { validate_every: 2 },
+  trainer+: { validate_every: 4 },
 }
