@@ -191,12 +191,19 @@ def api_file(archive: str, device: str, source: str, target: str) -> dict[str, A
 
 
 def spacy_file(archive: str, device: str, source: str, target: str) -> dict[str, Any]:
-    """Parse a file as a user of the spaCy component would, one document a line."""
+    """Parse a file as a user of the spaCy component would, one sentence a document."""
     import spacy
 
     nlp = spacy.blank("en")
     nlp.add_pipe("amr_gs", config={"archive": archive, "device": device})
-    documents = nlp.pipe(Path(source).read_text("utf-8").splitlines())
+
+    def one_sentence(line: str) -> Any:
+        document = nlp.make_doc(line)
+        for token in document:
+            token.is_sent_start = token.i == 0
+        return document
+
+    documents = nlp.pipe(map(one_sentence, Path(source).read_text("utf-8").splitlines()))
     graphs = [result.penman for document in documents for result in document._.amr]
     Path(target).write_text("\n\n".join(graphs), "utf-8")
     return {}
