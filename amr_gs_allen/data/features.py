@@ -1,4 +1,4 @@
-"""One sentence and its graph as numbers, and the way back from a model's output."""
+"""One sentence and its graph as numbers."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

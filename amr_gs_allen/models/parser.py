@@ -32,7 +32,7 @@ from amr_gs_allen.training.calibration import Calibration
 from amr_gs_allen.training.metrics import Smatch
 
 # Padded words in one search. More would save few steps, and leave a CPU's cache far behind.
-_WORDS_IN_A_BATCH = {"cpu": 2048}
+_WORDS_IN_A_CPU_BATCH = 2048
 _WORDS_IN_A_GPU_BATCH = 32_768
 _DEFAULTS = ParseOptions()
 
@@ -162,7 +162,7 @@ class GraphSequenceParser(Model):
     def _groups(
         self, features: Sequence[SentenceFeatures], options: ParseOptions
     ) -> Iterator[list[int]]:
-        budget = _WORDS_IN_A_BATCH.get(self.device.type, _WORDS_IN_A_GPU_BATCH)
+        budget = _WORDS_IN_A_CPU_BATCH if self.device.type == "cpu" else _WORDS_IN_A_GPU_BATCH
         # A wide beam takes the room of several sentences.
         budget = budget * 8 // max(8, options.beam_size or self.search.beam_size, options.n_best)
         lengths = [len(each.sentence.tokens) + 1 for each in features]

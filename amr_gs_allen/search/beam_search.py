@@ -65,7 +65,8 @@ class BeamSearch(Search):
     `nodes_per_word` nodes for each word, and `extra_nodes` more.
 
     A hypothesis is dropped when it can no longer win and, with `margin`, when its
-    log-probability is that far behind the best one's. `Constraints` explains the role options.
+    log-probability is that far behind the best one's, or two more nodes at no cost would not let
+    it beat the best finished graph. `Constraints` explains the role options.
     """
 
     def __init__(
@@ -150,9 +151,9 @@ class BeamSearch(Search):
                 return None
             scores, picks = scores[:, :width], picks[:, :width]
         next_grid = Grid.of(scores > -torch.inf)
-        previous, rank = next_grid.pack(picks // symbols.size(1)), next_grid.pack(picks)
+        picks = next_grid.pack(picks)
+        previous, rank = picks // symbols.size(1), picks % symbols.size(1)
         rows = grid.pad(torch.arange(len(nodes), device=grid.device))[next_grid.sentence, previous]
-        rank = rank % symbols.size(1)
         beam = replace(beam.select(rows, next_grid), score=next_grid.pack(scores))
         choice = (previous, symbols[rows, rank], probabilities[rows, rank])
         attach = Attacher(decoder, self.constraints, self.score_labels)
